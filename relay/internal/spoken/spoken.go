@@ -1,0 +1,47 @@
+// Package spoken makes invite codes that a person can read aloud.
+package spoken
+
+import (
+	"crypto/rand"
+	_ "embed"
+	"fmt"
+	"math/big"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// No word starts another, so different codes stay different once folded.
+//
+//go:embed words.txt
+var wordList string
+
+var words = strings.Fields(wordList)
+
+// Words returns a code such as "otter-maple-river-42".
+func Words() string {
+	word := func() string { return words[below(len(words))] }
+	return fmt.Sprintf("%s-%s-%s-%02d", word(), word(), word(), below(100))
+}
+
+// Digits returns a code such as "8291 3355 7204".
+func Digits() string {
+	return fmt.Sprintf("%04d %04d %04d", below(10000), below(10000), below(10000))
+}
+
+// Fold returns the form in which codes are matched: plain lower-case letters and digits.
+func Fold(typed string) string {
+	return strings.Map(func(r rune) rune {
+		// Modifier letters go too: a Japanese keyboard types one for a hyphen.
+		if unicode.IsDigit(r) || unicode.IsLetter(r) && !unicode.Is(unicode.Lm, r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKD.String(typed))
+}
+
+func below(n int) int64 {
+	drawn, _ := rand.Int(rand.Reader, big.NewInt(int64(n))) // the system's reader never returns an error
+	return drawn.Int64()
+}
