@@ -1,0 +1,56 @@
+// Package web holds the pages that people see, the manual, and the plain-text
+// guides for agents. Everything is embedded and rendered once, at start. The
+// pages are ordinary clients of the API, so nothing here touches a record.
+package web
+
+import (
+	"embed"
+	"net/http"
+	"strings"
+)
+
+//go:embed assets docs templates
+var files embed.FS
+
+// Site is what the pages say about this server.
+type Site struct {
+	URL         string   // base of every link, without a trailing slash
+	Name        string   // the operator; may be empty
+	Contact     string   // how to reach the operator; may be empty
+	Version     string   // of the binary
+	NotifyHosts []string // where nudges may go; none hides the feature
+}
+
+type routes = map[string]http.Handler
+
+// Routes maps each exact path to its handler, for GET and HEAD.
+func Routes(site Site) (map[string]http.Handler, error) {
+	all := routes{"/qr": inviteQR(site)}
+	for _, add := range []func(routes, Site) error{addAssets, addPages, addManual, addGuides} {
+		if err := add(all, site); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// NotFound serves the page for an unknown path.
+func NotFound(site Site) http.Handler {
+	body, err := renderPage("not-found", view{Site: site, Title: "Page not found"})
+	if err != nil {
+		panic(err) // the template is embedded, so only a broken build gets here
+	}
+	return document(http.StatusNotFound, htmlType, body)
+}
+
+// byAccept gives browsers the page and everything else the text.
+func byAccept(page, text http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Add("Vary", "Accept")
+		if strings.Contains(r.Header.Get("Accept"), "text/html") {
+			page.ServeHTTP(w, r)
+		} else {
+			text.ServeHTTP(w, r)
+		}
+	})
+}
