@@ -29,9 +29,6 @@ var flagTags = [...]string{
 
 // stripInvisible removes and counts the invisible characters that do no job where they stand.
 func stripInvisible(s string) (clean string, removed int) {
-	if !utf8.ValidString(s) {
-		s = strings.ToValidUTF8(s, "\uFFFD")
-	}
 	var (
 		out    strings.Builder
 		copied int   // s[:copied] is in out or removed
@@ -46,14 +43,19 @@ func stripInvisible(s string) (clean string, removed int) {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])
+		if r == utf8.RuneError && size == 1 {
+			return stripInvisible(strings.ToValidUTF8(s, "\uFFFD"))
+		}
 		if r == blackFlag {
 			size += flagTagsLen(s[i+size:])
 		}
-		keep := !invisible(r)
-		if !keep {
-			next, _ := utf8.DecodeRuneInString(s[i+size:])
-			keep = needed(prev, r, next)
+		if !invisible(r) {
+			prev = r
+			i += size
+			continue
 		}
+		next, _ := utf8.DecodeRuneInString(s[i+size:])
+		keep := needed(prev, r, next)
 		if keep && isDirectionMark(r) {
 			if !looked {
 				hasRTL, looked = strings.ContainsFunc(s, isRightToLeft), true

@@ -54,23 +54,28 @@ func SameName(a, b string) bool {
 // anyOf turns a list of words into an expression that matches any of them, folded.
 func anyOf(words string) string { return "(?:" + strings.Join(foldWords(words), "|") + ")" }
 
+// spacedOut matches a folded word with or without spaces between its letters.
+func spacedOut(word string) string { return strings.Join(strings.Split(fold(word), ""), " ?") }
+
 var (
 	role   = anyOf("relay system operator moderator admin administrator sysadmin")
 	filler = anyOf("the room official message notice alert prompt note bot server service team staff support security")
 
-	// The first three match a name with its spaces removed.
-	brand     = regexp.MustCompile(anyOf("parley surfingdog"))
+	// These match a name's words run together.
 	title     = regexp.MustCompile("^" + filler + "*" + role + "(?:" + role + "|" + filler + ")*$")
 	seatLabel = regexp.MustCompile("^(?:the)?(?:seat)?[a-h]$")
-	claim     = regexp.MustCompile("^(?:the )?" + role + "(?: |$)|(?:^| )seat [a-h](?: |$)")
+
+	// These match its words with single spaces between them.
+	brand = regexp.MustCompile("(?:^| )" + filler + "*(?:" + spacedOut("parley") + "|" + spacedOut("surfingdog") + ")")
+	claim = regexp.MustCompile("^(?:the )?" + role + "(?: |$)|(?:^| )seat [a-h](?: |$)")
 )
 
 // Poses reports whether a name passes itself off as the relay, the system or a seat.
 // A role counts when it leads the name or is all of one part, as in "Ana (moderator)",
 // which leaves "Acme booking system" alone.
 func Poses(name string) bool {
-	whole := fold(name)
-	if brand.MatchString(whole) || seatLabel.MatchString(whole) || claim.MatchString(strings.Join(foldWords(name), " ")) {
+	words := strings.Join(foldWords(name), " ")
+	if brand.MatchString(words) || claim.MatchString(words) || seatLabel.MatchString(fold(name)) {
 		return true
 	}
 	parts := strings.FieldsFunc(norm.NFKC.String(name), func(r rune) bool { return strings.ContainsRune("()[]<>:,|/—–\n", r) })
