@@ -1,0 +1,101 @@
+// Bench measures the real Parley binary beside ntfy and NATS, on loopback, and
+// prints one Markdown table. Progress goes to standard error.
+//
+//	go run ./api/bench
+//	go run ./api/bench -only throughput,latency -runs 3
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// A bench holds what every scenario needs.
+type bench struct {
+	ctx      context.Context // ending it kills every server
+	dir      string          // holds each server's data folder
+	programs programs
+	runs     int
+	length   time.Duration // of one timed run
+	shrink   int
+}
+
+func main() {
+	log.SetFlags(0)
+	if err := run(); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func run() error {
+	var b bench
+	flag.StringVar(&b.programs.parley, "parley", "", "the Parley `binary` (default: build this module)")
+	flag.StringVar(&b.programs.ntfy, "ntfy", "", "the ntfy `binary` (default: ntfy on PATH)")
+	flag.StringVar(&b.programs.nats, "nats", "", "the NATS `binary` (default: nats-server on PATH)")
+	flag.IntVar(&b.runs, "runs", 5, "runs of each measurement; the table gives their median")
+	flag.IntVar(&b.shrink, "shrink", 1, "divide the listeners, stored rooms and file size by this, for a quick try")
+	seconds := flag.Float64("seconds", 2, "length of one timed run")
+	only := flag.String("only", scenarioNames(), "the `scenarios` to run")
+	dir := flag.String("dir", ".", "a `folder` on the disk to measure; what is put there is removed afterwards")
+	flag.Parse()
+	b.length = time.Duration(*seconds * float64(time.Second))
+
+	switch {
+	case flag.NArg() > 0:
+		return fmt.Errorf("unexpected argument %q: name scenarios with -only", flag.Arg(0))
+	case b.runs < 1:
+		return errors.New("-runs must be 1 or more")
+	case !(*seconds >= 0.1 && *seconds <= 60):
+		return errors.New("-seconds must be from 0.1 to 60")
+	case b.shrink < 1 || b.shrink > 50:
+		return errors.New("-shrink must be from 1 to 50")
+	}
+	chosen, err := chooseScenarios(*only)
+	if err != nil {
+		return err
+	}
+	if err := requireDisk(*dir); err != nil {
+		return fmt.Errorf("-dir %s: %w", *dir, err)
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	b.ctx = ctx
+	if b.dir, err = os.MkdirTemp(*dir, ".bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	if err := b.programs.find(ctx, b.dir); err != nil {
+		return err
+	}
+	return b.report(chosen)
+}
+
+func (b *bench) report(chosen []scenario) error {
+	versions, err := b.programs.versions(b.ctx)
+	if err != nil {
+		return err
+	}
+	var rows []row
+	for _, s := range chosen {
+		log.Print(s.name)
+		measured, err := s.measure(b)
+		if b.ctx.Err() != nil {
+			return errors.New("interrupted")
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		rows = append(rows, measured...)
+	}
+	fmt.Printf("%s\nMedians of %d runs of %v. %s. %s.\n", table(rows), b.runs, b.length, strings.Join(versions, ", "), hardware())
+	return nil
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+type row struct{ what, parley, against, ratio, target, result string }
+
+func table(rows []row) string {
+	var t strings.Builder
+	t.WriteString("| Measure | Parley | Against | Ratio | Target | Result |\n|---|--:|---|--:|---|---|\n")
+	for _, r := range rows {
+		fmt.Fprintf(&t, "| %s | %s | %s | %s | %s | %s |\n", r.what, r.parley, r.against, r.ratio, r.target, r.result)
+	}
+	return t.String()
+}
+
+// compare is the row that sets Parley's figure against another.
+func compare(what string, show unit, ours float64, other string, theirs float64, want target) row {
+	ratio := ours / theirs
+	r := row{what: what, parley: show(ours), against: other + ": " + show(theirs), ratio: fmt.Sprintf("%.2fx", ratio), target: want.words}
+	if want.met != nil {
+		r.result = verdict(want.met(ratio))
+	}
+	return r
+}
+
+// A target bounds a ratio. The zero target asks nothing.
+type target struct {
+	words string
+	met   func(ratio float64) bool
+}
+
+func ratioAtLeast(bound float64) target {
+	return target{fmt.Sprintf("%gx or more", bound), func(ratio float64) bool { return ratio >= bound }}
+}
+
+func ratioAtMost(bound float64) target {
+	return target{fmt.Sprintf("%gx or less", bound), func(ratio float64) bool { return ratio <= bound }}
+}
+
+func verdict(met bool) string {
+	if met {
+		return "met"
+	}
+	return "**missed**"
+}
+
+// A unit prints a figure.
+type unit func(float64) string
+
+func count(n float64) string              { return humanize.Comma(int64(math.Round(n))) }
+func megabytes(bytes float64) string      { return count(bytes/1e6) + " MB" }
+func milliseconds(seconds float64) string { return fmt.Sprintf("%.2f ms", seconds*1e3) }
+func microseconds(seconds float64) string { return count(seconds*1e6) + " µs" }
