@@ -64,13 +64,13 @@ func (p *pair) turn() (float64, error) {
 	return time.Since(start).Seconds(), nil
 }
 
-// A timing is the outcome of a timed run, in seconds.
+// A timing is the outcome of a timed run.
 type timing struct {
-	turns   []float64
-	elapsed float64
+	turns []float64 // the seconds that each took
+	rate  float64   // turns a second
 }
 
-func (t timing) turnsPerSecond() float64 { return float64(len(t.turns)) / t.elapsed }
+func (t timing) turnsPerSecond() float64 { return t.rate }
 func (t timing) medianTurn() float64     { return median(t.turns) }
 
 // talk has every pair take one turn after another for length.
@@ -90,7 +90,10 @@ func talk(pairs []*pair, length time.Duration) (timing, error) {
 		})
 	}
 	err := group.Wait()
-	return timing{elapsed: time.Since(start).Seconds(), turns: slices.Concat(turns...)}, err
+	all := slices.Concat(turns...)
+	// Each pair's last turn ends too late to count. Counting the time until the
+	// slowest ends would understate a server that leaves a few waiting long.
+	return timing{all, float64(len(all)-len(pairs)) / length.Seconds()}, err
 }
 
 // warmUp connects to the rooms and talks in them briefly, untimed.
