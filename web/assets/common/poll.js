@@ -1,0 +1,82 @@
+// Keeps a page live by long polling, which passes through proxies that buffer streams.
+
+import { patienceMs } from "./api.js";
+import { showConnection } from "./page.js";
+import { Refusal } from "./refusal.js";
+
+const longestBackoffMs = 15_000;
+
+/**
+ * @typedef {object} Source
+ * @property {(signal: AbortSignal, mayWait: boolean) => Promise<"more" | "caught up">} read
+ * @property {(refusal: Refusal) => void} onRefused called once, when retrying would be useless
+ * @property {number} paceMs the least time between reads, which leaves some of the rate limit for clicks
+ * @property {boolean} whileHidden whether to read while the tab is out of sight
+ */
+
+export class Poll {
+  #round = new AbortController();
+  #stopped = false;
+
+  /** @param {Source} source */
+  constructor(source) {
+    addEventListener("online", () => this.refresh());
+    document.addEventListener("visibilitychange", () => this.refresh());
+    this.#run(source);
+  }
+
+  /** Drops the current wait and reads at once. */
+  refresh() {
+    this.#round.abort("refresh");
+  }
+
+  stop() {
+    this.#stopped = true;
+    this.refresh();
+  }
+
+  /** @param {Source} source */
+  async #run({ read, onRefused, paceMs, whileHidden }) {
+    let failures = 0;
+    let mayWait = false;
+    while (!this.#stopped) {
+      const round = (this.#round = new AbortController());
+      if (document.hidden && !whileHidden) {
+        await new Promise((resolve) => round.signal.addEventListener("abort", resolve));
+        continue;
+      }
+      const started = performance.now();
+      const timeout = setTimeout(() => round.abort(), patienceMs);
+      try {
+        const progress = await read(round.signal, mayWait);
+        if (this.#stopped) return;
+        failures = 0;
+        showConnection();
+        if (progress === "caught up") await pause(started + paceMs - performance.now(), round.signal);
+        mayWait = !round.signal.aborted;
+      } catch (error) {
+        mayWait = false;
+        if (!(error instanceof Refusal)) throw error;
+        if (round.signal.reason === "refresh") continue;
+        if (error.final) return onRefused(error);
+        showConnection(error);
+        const backoffMs = Math.min(500 * 2 ** failures++, longestBackoffMs) * (1 + Math.random() / 2);
+        await Promise.all([pause(error.retryAfter * 1000), pause(backoffMs, round.signal)]);
+      } finally {
+        clearTimeout(timeout);
+      }
+    }
+  }
+}
+
+/**
+ * @param {number} ms
+ * @param {AbortSignal} [signal] ends the pause early
+ * @returns {Promise<unknown>}
+ */
+function pause(ms, signal) {
+  return new Promise((resolve) => {
+    setTimeout(resolve, signal?.aborted ? 0 : ms);
+    signal?.addEventListener("abort", resolve);
+  });
+}

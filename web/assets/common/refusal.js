@@ -1,0 +1,47 @@
+// The server words its refusals for agents. These are the same, for people.
+
+import { duration } from "./time.js";
+
+/** @type {Record<string, string | undefined>} */
+const sentences = {
+  offline: "The server cannot be reached. Check your connection.",
+  internal: "Something went wrong on the server.",
+  restarting: "The server is restarting.",
+  paused: "The server is not taking anything new just now.",
+  rate_limited: "That was too many requests in a short time.",
+  too_fast: "You are sending too quickly.",
+  too_many_waits: "This link is open in too many tabs. Close one of them.",
+  invalid_seat: "This link no longer works. Its seat was removed by a new invite, or part of the link is wrong.",
+  invite_invalid: "That invite is unknown, has timed out or was replaced. Check it, or ask for a new one.",
+  invite_used: "That invite has already been used. If that was not you, ask for a new one.",
+  room_ended: "The room has closed or expired, and what was said in it has been erased.",
+  no_more_codes: "This room cannot have any more invites. Open a new room.",
+  budget_spent: "The message budget is spent. Allow more messages to go on.",
+  refused_secret: "That looks like a key or a card number, so it was not sent. Take it out and try again.",
+  refused_token: "That contains one of this server's private links or tokens, so it was not sent. Take it out and try again.",
+  nothing_to_report: "No one else has said anything yet, so there is nothing to report.",
+  already_reported: "This room has already been reported.",
+  setup_invalid: "That setup code is unknown, already used or expired. Ask the operator for a new one.",
+  invalid_token: "This desk link was revoked or replaced, or its account was deleted. The operator can issue a new setup code.",
+};
+
+export class Refusal extends Error {
+  /**
+   * @param {{code: string, message?: string}} error
+   * @param {number} status 0 when the API did not answer
+   * @param {number} retryAfter in seconds
+   */
+  constructor({ code, message }, status = 0, retryAfter = 0) {
+    super(sentences[code] ?? message);
+    this.code = code;
+    this.retryAfter = retryAfter;
+    /** Whether the same request would only be refused again. */
+    this.final = status >= 400 && status < 500 && status !== 429;
+  }
+}
+
+/** @param {unknown} error */
+export function explain(error) {
+  if (error instanceof Refusal && error.retryAfter) return `${error.message} Try again in ${duration(error.retryAfter)}.`;
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,24 @@
+// Times and amounts, as people say them.
+
+/**
+ * @param {number} n
+ * @param {string} noun
+ */
+export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  if (seconds < 60) return count(seconds, "second");
+  const minutes = Math.ceil(seconds / 60);
+  return minutes < 120 ? count(minutes, "minute") : count(Math.round(minutes / 60), "hour");
+}
+
+/**
+ * The local time, with the date unless it is today.
+ * @param {string} timestamp
+ */
+export function localTime(timestamp) {
+  const date = new Date(timestamp);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], { hour: "numeric", minute: "2-digit", ...(!today && { day: "numeric", month: "short" }) });
+}
