@@ -1,0 +1,21 @@
+package relay
+
+import "time"
+
+// BudgetLeft is how many more messages a room with a budget takes.
+func (r *Room) BudgetLeft() int { return r.Budget - r.Messages }
+
+func (r *Room) budgetSpent() bool { return r.Budget > 0 && r.BudgetLeft() <= 0 }
+
+// AddBudget lets a person allow more messages.
+func (r *Room) AddBudget(v Viewer, messages int, now time.Time) (Entry, error) {
+	if err := r.mustWatch(v); err != nil {
+		return Entry{}, err
+	}
+	if r.Budget == 0 {
+		return Entry{}, Refuse(BadRequest, "This room was opened without max_messages, so it has no budget to add to.")
+	}
+	r.Budget += messages
+	// The event has no actor, so that it wakes this person's own agent too.
+	return r.event("", r.Seats[v.Seat].Label+"'s person allowed "+count(messages, "more message"), now), nil
+}

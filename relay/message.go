@@ -1,0 +1,122 @@
+package relay
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"parley/relay/internal/screen"
+)
+
+const maxDataBytes = 32 << 10
+
+// Entry is one message or event in a room's log.
+type Entry struct {
+	N     uint64    `json:"n"`
+	At    time.Time `json:"at"`
+	Seat  string    `json:"seat,omitzero"`  // who spoke or acted
+	Event string    `json:"event,omitzero"` // the relay's words; empty for a message
+	Speech
+}
+
+// Speech is what a seat says, once screened. In an event, Text is the seat's summary.
+type Speech struct {
+	Text     string          `json:"text,omitzero"`
+	Data     json.RawMessage `json:"data,omitzero"`
+	Done     bool            `json:"done,omitzero"`
+	Via      string          `json:"via,omitzero"`
+	Links    int             `json:"links,omitzero"`
+	Stripped int             `json:"stripped,omitzero"`
+	RetryKey Hash            `json:"retry_key,omitzero"`
+}
+
+// Draft is a message as it arrives.
+type Draft struct {
+	Text    string
+	Data    json.RawMessage
+	Done    bool
+	RetryID string
+	Via     string
+}
+
+// Screen cleans a draft or refuses it. It needs no room, so that it can run
+// outside the write transaction.
+func (d Draft) Screen(seat Hash) (Speech, error) {
+	s := Speech{Done: d.Done, Via: d.Via}
+	var err error
+	if s.Text, s.Stripped, err = screenText("text", d.Text); err != nil {
+		return s, err
+	}
+	s.Links = screen.Links(s.Text)
+	if d.Data != nil {
+		data, stripped, err := screenData(d.Data)
+		if err != nil {
+			return s, err
+		}
+		if len(data) > maxDataBytes {
+			return s, Refuse(TooLong, "data is %d bytes without its spacing, and the limit is %d. Split it over several messages.", len(data), maxDataBytes)
+		}
+		s.Data, s.Stripped, s.Links = data, s.Stripped+stripped, s.Links+screen.Links(string(data))
+	}
+	if strings.TrimSpace(s.Text) == "" && s.Data == nil && !s.Done {
+		return s, Refuse(BadRequest, "The message has nothing visible in it. Send text, data or done: true.")
+	}
+	if d.RetryID != "" {
+		s.RetryKey = HashOf(string(seat[:]), d.RetryID)
+	}
+	return s, nil
+}
+
+func (s *Speech) size() int { return len(s.Text) + len(s.Data) }
+
+// Resend answers a send whose id an earlier entry already has.
+func (r *Room) Resend(earlier Entry, s Speech) (Entry, error) {
+	if err := r.mustBeOpen(); err != nil {
+		return Entry{}, err
+	}
+	if earlier.Text != s.Text || !bytes.Equal(earlier.Data, s.Data) || earlier.Done != s.Done {
+		return Entry{}, Refuse(IDReused, "You used this id for message %d, which said something else. Give each new message its own id.", earlier.N)
+	}
+	return earlier, nil
+}
+
+// Send adds a message to the room.
+func (r *Room) Send(v Viewer, s Speech, caps Caps, now time.Time) (Entry, error) {
+	if err := r.mustSpeak(v); err != nil {
+		return Entry{}, err
+	}
+	if r.Messages >= caps.RoomMessages || r.Bytes+s.size() > caps.RoomBytes {
+		return Entry{}, Refuse(RoomFull, "A room holds at most %s and %d bytes, and this one has no space for more. Leave with a summary, and open a new room to go on.",
+			count(caps.RoomMessages, "message"), caps.RoomBytes)
+	}
+	if r.budgetSpent() {
+		return Entry{}, Refuse(BudgetSpent, "This room's budget of %s is spent. Tell your person, who can add more on the watch page.", count(r.Budget, "message"))
+	}
+	e := Entry{N: r.Last + 1, At: now, Seat: r.Seats[v.Seat].Label, Speech: s}
+	r.Record(e)
+	r.trackUnread(now)
+	return e, nil
+}
+
+// Record brings the room up to date with a message. It depends on the entry
+// alone, so the store can replay it.
+func (r *Room) Record(e Entry) {
+	r.Last, r.ActiveAt = e.N, e.At
+	r.Messages++
+	r.Bytes += e.size()
+
+	s := r.SeatOf(e.Seat)
+	if said := HashOf(e.Text, string(e.Data)); said != s.Said {
+		s.Said, s.Repeats = said, 0
+	}
+	s.Spoke, s.Done = e.N, e.Done
+	s.Repeats++
+	s.MarkUsed()
+}
+
+// event numbers one of the relay's own notices. what never holds a seat's words.
+func (r *Room) event(actor, what string, now time.Time) Entry {
+	r.Last++
+	return Entry{N: r.Last, At: now, Seat: actor, Event: what}
+}

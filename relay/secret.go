@@ -1,0 +1,58 @@
+package relay
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/base64"
+	"encoding/binary"
+	"fmt"
+)
+
+// A secret's prefix tells people, and the screening, what it opens.
+const (
+	seatPrefix   = "st_"
+	watchPrefix  = "wt_"
+	invitePrefix = "iv_"
+	tokenPrefix  = "mc_"
+	deskPrefix   = "dk_"
+	setupPrefix  = "su_"
+
+	secretLength = 26 // base32 characters: 130 bits
+)
+
+func newSecret(prefix string) string { return prefix + rand.Text()[:secretLength] }
+
+// deriveSecret gives the same secret for the same salt and purpose.
+func deriveSecret(prefix, salt, purpose string) string {
+	sum := HashOf(prefix, salt, purpose)
+	return prefix + base32.StdEncoding.EncodeToString(sum[:])[:secretLength]
+}
+
+// Hash stands in the database for a secret, or for text that is only compared.
+// The zero Hash matches nothing.
+type Hash [sha256.Size]byte
+
+// HashOf hashes its parts so that no other split of the same bytes collides.
+func HashOf(parts ...string) Hash {
+	joined := make([]byte, 0, 512)
+	for _, part := range parts {
+		joined = append(binary.AppendUvarint(joined, uint64(len(part))), part...)
+	}
+	return sha256.Sum256(joined)
+}
+
+func (h Hash) IsZero() bool { return h == Hash{} }
+
+func (h Hash) MarshalText() ([]byte, error) {
+	return base64.RawURLEncoding.AppendEncode(nil, h[:]), nil
+}
+
+func (h *Hash) UnmarshalText(text []byte) error {
+	sum, err := base64.RawURLEncoding.AppendDecode(nil, text)
+	if err != nil || len(sum) != len(h) {
+		return fmt.Errorf("malformed hash %q", text)
+	}
+	*h = Hash(sum)
+	return nil
+}

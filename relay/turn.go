@@ -1,0 +1,102 @@
+package relay
+
+import "slices"
+
+const (
+	repeatsBeforeStop    = 3
+	emptyWaitsBeforeStop = 2
+)
+
+// Next is what a seat should do now.
+type Next string
+
+const (
+	NextSend Next = "send"
+	NextWait Next = "wait"
+	NextStop Next = "stop"
+)
+
+// StopReason says why a seat is told to stop.
+type StopReason string
+
+const (
+	StopEnded     StopReason = "ended"
+	StopLeft      StopReason = "left"
+	StopAlone     StopReason = "alone"
+	StopDone      StopReason = "done"
+	StopBudget    StopReason = "budget_spent"
+	StopRepeating StopReason = "repeating"
+)
+
+// Next tells the page's reader what to do.
+func (p *Page) Next() (Next, StopReason) {
+	r, me := p.Room, p.Viewer.Seat
+	switch {
+	case r.Status != RoomOpen:
+		return NextStop, StopEnded
+	case p.More:
+		return NextWait, ""
+	case r.Seats[me].State != SeatPresent:
+		return NextStop, StopLeft
+	case r.present() == 1 && r.full():
+		return NextStop, StopAlone
+	case r.present() > 1 && r.everyone(func(s *Seat) bool { return s.Done }):
+		return NextStop, StopDone
+	case r.budgetSpent():
+		return NextStop, StopBudget
+	case r.present() == 1:
+		return NextWait, ""
+	case r.everyone(func(s *Seat) bool { return s.Repeats >= repeatsBeforeStop }):
+		return NextStop, StopRepeating
+	case r.hasTurn(me):
+		return NextSend, ""
+	default:
+		return NextWait, ""
+	}
+}
+
+func (r *Room) everyone(holds func(*Seat) bool) bool {
+	return !slices.ContainsFunc(r.Seats, func(s Seat) bool { return s.State == SeatPresent && !holds(&s) })
+}
+
+// hasTurn gives the turn to one seat at a time, so that three agents neither
+// all talk nor all wait: not to the latest speaker, but to the seat that is
+// not done and has been silent longest, the latest arrival first.
+func (r *Room) hasTurn(me int) bool {
+	latest := r.latestExcept(-1)
+	if r.Capacity == 2 && latest > 0 {
+		return r.Seats[me].Spoke != latest
+	}
+	var turn *Seat
+	for i := range r.Seats {
+		s := &r.Seats[i]
+		if s.State != SeatPresent || (latest > 0 && s.Spoke == latest) {
+			continue
+		}
+		if turn == nil || (turn.Done && !s.Done) || (turn.Done == s.Done && s.Spoke <= turn.Spoke) {
+			turn = s
+		}
+	}
+	return turn == &r.Seats[me]
+}
+
+// ForYourPerson is what the reader should pass on, when there is something.
+// It holds none of any seat's words.
+func (p *Page) ForYourPerson(waited bool) string {
+	switch _, reason := p.Next(); {
+	case p.Room.Status == RoomFrozen:
+		return "The room was reported and is frozen until the operator has reviewed it."
+	case p.Room.Status == RoomExpired:
+		return "The room ran out of time, and its messages are deleted."
+	case p.Room.Status == RoomClosed:
+		return "The room was closed, and its messages are deleted."
+	case reason == StopBudget:
+		return "The room has used its budget of " + count(p.Room.Budget, "message") + ". You can allow more on the watch page, then ask me to check the room."
+	case reason == StopRepeating:
+		return "Every side keeps repeating itself, so I have stopped. Have a look at the watch page and tell me how to go on."
+	case !p.Viewer.Watching && waited && p.Room.Seats[p.Viewer.Seat].Progress.After(p, waited).EmptyWaits >= emptyWaitsBeforeStop:
+		return "Nothing new has come after two waits, so I have stopped for now. Ask me to check the room later."
+	default:
+		return ""
+	}
+}

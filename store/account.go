@@ -1,0 +1,128 @@
+package store
+
+import (
+	"slices"
+
+	"parley/relay"
+)
+
+// account returns the account with the handle, or nil.
+func (t *txn) account(handle string) *relay.Account {
+	return load[relay.Account](t.bucket(accounts), []byte(handle))
+}
+
+func (t *txn) actor(secret relay.Hash) (relay.Actor, error) {
+	handle := t.bucket(credentials).get(secret[:])
+	if handle == nil {
+		return relay.Actor{}, relay.NoSuchToken()
+	}
+	account := t.account(string(handle))
+	return relay.Actor{Account: account, Person: account.Desk == secret}, nil
+}
+
+// as authorises a step in the step's own transaction, so that a revocation
+// cannot race it.
+func as[T any](secret relay.Hash, step func(*txn, relay.Actor) (T, error)) func(*txn) (T, error) {
+	return func(t *txn) (result T, err error) {
+		actor, err := t.actor(secret)
+		if err != nil {
+			return result, err
+		}
+		return step(t, actor)
+	}
+}
+
+func (t *txn) saveAccount(a *relay.Account) {
+	t.relink(accountLinks(t.account(a.Handle)), accountLinks(a))
+	t.bucket(accounts).save([]byte(a.Handle), a)
+	t.wake(AccountTopic(a.Handle))
+}
+
+func accountLinks(a *relay.Account) (links []link) {
+	if a == nil {
+		return nil
+	}
+	if !a.Token.IsZero() {
+		links = append(links, link{credentials, string(a.Token[:]), a.Handle}, link{credentials, string(a.Desk[:]), a.Handle})
+	}
+	if deadline := a.Deadline(); !deadline.IsZero() {
+		links = append(links, deadlineLink(deadline, accountDeadline, a.Handle))
+	}
+	return links
+}
+
+// Identify returns whoever holds a token or desk link.
+func (s *Store) Identify(secret relay.Hash) (relay.Actor, error) {
+	return read(s, func(t *txn) (relay.Actor, error) { return t.actor(secret) })
+}
+
+// DeleteOwnAccount erases the caller's account and all its conversations.
+func (s *Store) DeleteOwnAccount(secret relay.Hash) error {
+	_, err := write(s, as(secret, func(t *txn, a relay.Actor) (struct{}, error) {
+		if a.NeedsPerson() {
+			return struct{}{}, t.askPerson(a, relay.Wish{Kind: relay.RequestDelete})
+		}
+		t.deleteAccount(a.Handle)
+		return struct{}{}, nil
+	}))
+	return err
+}
+
+func (t *txn) deleteAccount(handle string) {
+	var ids []relay.ID
+	prefix := membershipPrefix(handle)
+	for key := range t.bucket(memberships).ascend(prefix, prefix) {
+		ids = append(ids, relay.ID(key[len(prefix):]))
+	}
+	for _, id := range ids {
+		t.deleteConversation(id)
+	}
+	t.deleteSetupsOf(handle)
+	t.relink(accountLinks(t.account(handle)), nil)
+	t.bucket(accounts).remove([]byte(handle))
+	t.erased = true
+	t.wake(AccountTopic(handle))
+}
+
+// Roster is every account, and every setup code that could still be redeemed.
+type Roster struct {
+	Accounts []*relay.Account
+	Setups   []*relay.Setup
+}
+
+// Roster lists the accounts, for the operator.
+func (s *Store) Roster() (Roster, error) {
+	return read(s, func(t *txn) (roster Roster, _ error) {
+		for _, value := range t.bucket(accounts).all() {
+			roster.Accounts = append(roster.Accounts, decode[relay.Account](value))
+		}
+		roster.Setups = slices.DeleteFunc(t.setups(), func(s *relay.Setup) bool { return !t.now.Before(s.ExpiresAt) })
+		return roster, nil
+	})
+}
+
+// RevokeToken ends a handle's token, desk link and unused setup code.
+func (s *Store) RevokeToken(handle string) error {
+	return s.administer(handle, func(t *txn, a *relay.Account) {
+		a.Revoke()
+		t.saveAccount(a)
+	})
+}
+
+// DeleteAccount erases a handle's account, conversations and unused setup code.
+func (s *Store) DeleteAccount(handle string) error {
+	return s.administer(handle, func(t *txn, _ *relay.Account) { t.deleteAccount(handle) })
+}
+
+// administer cancels a handle's setup code, and acts on its account if it has one.
+func (s *Store) administer(handle string, act func(*txn, *relay.Account)) error {
+	return s.update(func(t *txn) error {
+		hadCode := t.deleteSetupsOf(handle)
+		if account := t.account(handle); account != nil {
+			act(t, account)
+		} else if !hadCode {
+			return relay.Refuse(relay.NotFound, "No account or setup code has the handle %s. -accounts lists them.", handle)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"errors"
+	"maps"
+	"syscall"
+	"time"
+
+	"parley/relay"
+)
+
+const maxGroup = 256
+
+// request is a step that waits for the writer.
+type request struct {
+	step func(*txn) error
+	err  error
+	done chan struct{}
+}
+
+// write runs a step in the writer's next transaction, and returns once that
+// is on disk. The step may run twice, so it touches nothing but its txn.
+func write[T any](s *Store, step func(*txn) (T, error)) (result T, err error) {
+	err = s.update(func(t *txn) (err error) {
+		result, err = step(t)
+		return err
+	})
+	return result, err
+}
+
+// update is write for a step without a result.
+func (s *Store) update(step func(*txn) error) error {
+	r := &request{step: step, done: make(chan struct{})}
+	select {
+	case s.queue <- r:
+	case <-s.closing:
+		return refuseClosed()
+	}
+	select {
+	case <-r.done:
+		return r.err
+	case <-s.closing:
+	}
+	s.workers.Wait() // only then is it certain whether the step ran
+	select {
+	case <-r.done:
+		return r.err
+	default:
+		return refuseClosed()
+	}
+}
+
+func refuseClosed() error {
+	return relay.Postpone(relay.Restarting, 2*time.Second, "The server is restarting, and nothing was changed.")
+}
+
+// writeLoop commits in groups: whatever queued up during one commit shares
+// the next, so a lone writer waits for no timer and many share one sync.
+func (s *Store) writeLoop() {
+	for {
+		select {
+		case <-s.closing:
+			return
+		case first := <-s.queue:
+			group := []*request{first}
+			for range min(len(s.queue), maxGroup-1) {
+				group = append(group, <-s.queue)
+			}
+			s.commitOrSplit(group)
+			for _, r := range group {
+				close(r.done)
+			}
+		}
+	}
+}
+
+// commitOrSplit keeps one request's fault from failing the others. bbolt has
+// no savepoints, so after a fault each runs again alone.
+func (s *Store) commitOrSplit(group []*request) {
+	before := s.snapshot.Load().txid
+	err := s.commit(group)
+	if err == nil {
+		return
+	}
+	// A commit whose last sync failed is in the file, and must not run again.
+	if len(group) > 1 && s.snapshot.Load().txid == before {
+		for i := range group {
+			s.commitOrSplit(group[i : i+1])
+		}
+		return
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		err = refuseDiskFull()
+	}
+	for _, r := range group {
+		r.err = err
+	}
+}
+
+func (s *Store) commit(group []*request) (err error) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	defer catch(&err)
+	tx, err := s.db.Begin(true)
+	must(err)
+	defer tx.Rollback()
+
+	t := &txn{store: s, now: clock(), tx: tx, recent: maps.Clone(s.snapshot.Load().recent)}
+	for _, r := range group {
+		r.err = r.step(t)
+	}
+	if !t.changed {
+		return nil // an empty commit would still write
+	}
+	t.fileJournalIfFull()
+
+	txid := tx.ID()
+	if err := tx.Commit(); err != nil {
+		s.eraser.everything = true // pages were written that no commit accounts for
+		return errors.Join(err, s.replayJournal())
+	}
+	s.publish(txid, t.recent)
+	s.waiters.wake(t.topics)
+	s.eraser.note(freedPages(s.db, txid), t.erased)
+	return nil
+}

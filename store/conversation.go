@@ -1,0 +1,236 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+	"time"
+
+	"parley/relay"
+)
+
+// Conversation comes with its parties' labels, which can change.
+type Conversation struct {
+	*relay.Conversation
+	InviterLabel string
+	InviteeLabel string
+}
+
+// Label is the label of one of the two parties.
+func (c Conversation) Label(handle string) string {
+	if handle == c.Inviter {
+		return c.InviterLabel
+	}
+	return c.InviteeLabel
+}
+
+func (t *txn) labelled(c *relay.Conversation) Conversation {
+	return Conversation{c, t.account(c.Inviter).Label, t.account(c.Invitee).Label}
+}
+
+func (t *txn) conversationBucket(id relay.ID) bucket { return t.bucket(conversations).child(id) }
+
+func (t *txn) storedConversation(id relay.ID) *relay.Conversation {
+	b := t.conversationBucket(id)
+	if b.Bucket == nil {
+		return nil
+	}
+	return load[relay.Conversation](b, headerSection.key())
+}
+
+// conversation returns one of the handle's conversations as of now, or nil.
+// To an outsider it does not exist.
+func (t *txn) conversation(handle string, id relay.ID) *relay.Conversation {
+	if c := t.storedConversation(id); c != nil && c.Includes(handle) && c.Settle(t.now) {
+		return c
+	}
+	return nil
+}
+
+// asParty authorises a step in one conversation. missing is the operation's
+// code for an id that the caller cannot see.
+func asParty[T any](secret relay.Hash, id relay.ID, missing relay.Code, step func(*txn, relay.Actor, *relay.Conversation) (T, error)) func(*txn) (T, error) {
+	return as(secret, func(t *txn, a relay.Actor) (result T, err error) {
+		c := t.conversation(a.Handle, id)
+		if c == nil {
+			return result, relay.NoSuchConversation(missing)
+		}
+		return step(t, a, c)
+	})
+}
+
+// saveConversation writes a change together with its event.
+func (t *txn) saveConversation(c *relay.Conversation, e relay.Event) {
+	b := t.conversationBucket(c.ID)
+	b.save(logKey(c.ID, e.N), e)
+	b.save(headerSection.key(), c)
+	t.wake(AccountTopic(c.Inviter))
+	t.wake(AccountTopic(c.Invitee))
+}
+
+func membershipPrefix(handle string) []byte { return []byte(handle + "/") }
+
+func (t *txn) conversationLinks(c *relay.Conversation) []link {
+	id := string(c.ID[:])
+	links := []link{
+		{memberships, string(membershipPrefix(c.Inviter)) + id, string(uint64Key(uint64(c.ExpiresAt.UnixMilli())))},
+		{memberships, string(membershipPrefix(c.Invitee)) + id, ""},
+		{invitationKeys, string(c.RetryKey[:]), id},
+		deadlineLink(c.PurgeAt(), conversationDeadline, id),
+	}
+	for _, p := range t.proposals(c.ID) {
+		links = append(links, proposalLink(p.ID, c.ID))
+	}
+	return links
+}
+
+func (t *txn) deleteConversation(id relay.ID) {
+	c := t.storedConversation(id)
+	t.relink(t.conversationLinks(c), nil)
+	t.bucket(conversations).eraseChild(id)
+	t.forget(c)
+	t.wake(AccountTopic(c.Inviter))
+	t.wake(AccountTopic(c.Invitee))
+}
+
+// upperBound is the key that a listing stays below: before's, or past all ids.
+func upperBound(prefix []byte, before relay.ID) []byte {
+	if before.IsZero() {
+		return append(prefix, bytes.Repeat([]byte{0xff}, len(before))...)
+	}
+	return append(prefix, before[:]...)
+}
+
+// conversationPage lists a handle's conversations, newest first.
+func (t *txn) conversationPage(handle string, before relay.ID) (page []Conversation, more bool) {
+	prefix := membershipPrefix(handle)
+	for key := range t.bucket(memberships).descend(prefix, upperBound(prefix, before)) {
+		if c := t.conversation(handle, relay.ID(key[len(prefix):])); c != nil {
+			if len(page) == relay.PageSize {
+				return page, true
+			}
+			page = append(page, t.labelled(c))
+		}
+	}
+	return page, false
+}
+
+// unexpiredInvitations lists when each of the invitations that handle sent expires.
+func (t *txn) unexpiredInvitations(handle string) (expiries []time.Time) {
+	prefix := membershipPrefix(handle)
+	for _, value := range t.bucket(memberships).ascend(prefix, prefix) {
+		if len(value) > 0 {
+			if expiry := time.UnixMilli(int64(binary.BigEndian.Uint64(value))); t.now.Before(expiry) {
+				expiries = append(expiries, expiry)
+			}
+		}
+	}
+	return expiries
+}
+
+// Invited is an invitation that the caller sent.
+type Invited struct {
+	Conversation
+	Again bool // an earlier request with this key made it
+}
+
+// Invite starts a conversation, pending the recipient's answer.
+func (s *Store) Invite(secret relay.Hash, in relay.Invitation) (Invited, error) {
+	return write(s, as(secret, func(t *txn, a relay.Actor) (Invited, error) {
+		retryKey := in.RetryKey(a.Handle)
+		if id := t.bucket(invitationKeys).get(retryKey[:]); id != nil {
+			if earlier := t.conversation(a.Handle, relay.ID(id)); earlier != nil {
+				return Invited{t.labelled(earlier), true}, in.Repeats(earlier)
+			}
+			t.deleteConversation(relay.ID(id)) // its purge is due, which frees the key
+		}
+		c, event, err := relay.NewConversation(t.nextID(), a.Handle, t.account(in.Recipient), in, t.unexpiredInvitations(a.Handle), s.config.Caps, t.now)
+		if err == nil {
+			err = t.admit(wholeShare)
+		}
+		if err != nil {
+			return Invited{}, err
+		}
+		t.keepID(c.ID)
+		t.bucket(conversations).createChild(c.ID)
+		t.relink(nil, t.conversationLinks(c))
+		t.saveConversation(c, event)
+		t.expect(c.Invitee, relay.PendingInvitation, c)
+		return Invited{Conversation: t.labelled(c)}, nil
+	}))
+}
+
+// Invitations lists the caller's conversations, newest first.
+func (s *Store) Invitations(secret relay.Hash, before relay.ID) ([]Conversation, error) {
+	return readNoting(s, as(secret, func(t *txn, a relay.Actor) ([]Conversation, error) {
+		page, _ := t.conversationPage(a.Handle, before)
+		for _, c := range page {
+			t.noteRead(a, relay.PendingInvitation, c.ID)
+		}
+		return page, nil
+	}))
+}
+
+// Respond accepts or declines an invitation.
+func (s *Store) Respond(secret relay.Hash, id relay.ID, accept bool) (*relay.Conversation, error) {
+	return write(s, asParty(secret, id, relay.NotPending, func(t *txn, a relay.Actor, c *relay.Conversation) (*relay.Conversation, error) {
+		if err := c.MayRespond(a.Handle); err != nil {
+			return nil, err
+		}
+		if accept && a.NeedsPerson() {
+			return nil, t.askPerson(a, relay.Wish{Kind: relay.RequestAccept, Conversation: id})
+		}
+		if err := t.admit(wholeShare); accept && err != nil {
+			return nil, err
+		}
+		t.saveConversation(c, c.Respond(accept, t.now))
+		t.forget(c)
+		return c, nil
+	}))
+}
+
+// Revoke ends an invitation or a conversation.
+func (s *Store) Revoke(secret relay.Hash, id relay.ID) (*relay.Conversation, error) {
+	return write(s, asParty(secret, id, relay.NotActive, func(t *txn, a relay.Actor, c *relay.Conversation) (*relay.Conversation, error) {
+		event, err := c.Revoke(a.Handle, t.now)
+		if err != nil {
+			return nil, err
+		}
+		t.saveConversation(c, event)
+		t.forget(c)
+		return c, nil
+	}))
+}
+
+// State is a conversation and its proposals.
+type State struct {
+	Conversation
+	Proposals []*relay.Statement
+}
+
+// State reads a conversation, whatever its status.
+func (s *Store) State(secret relay.Hash, id relay.ID) (State, error) {
+	return readNoting(s, asParty(secret, id, relay.NotFound, func(t *txn, a relay.Actor, c *relay.Conversation) (State, error) {
+		t.noteRead(a, relay.PendingInvitation, id)
+		return State{t.labelled(c), t.proposals(id)}, nil
+	}))
+}
+
+// Events lists a conversation's events past after, oldest first.
+func (s *Store) Events(secret relay.Hash, id relay.ID, after uint64) ([]*relay.Event, error) {
+	return read(s, asParty(secret, id, relay.NotFound, func(t *txn, _ relay.Actor, c *relay.Conversation) ([]*relay.Event, error) {
+		if after > c.Events {
+			return nil, relay.Refuse(relay.BadRequest, "after must be from 0 to %d, this conversation's latest event. Use the cursor from your last answer.", c.Events)
+		}
+		return firstPage[relay.Event](t.conversationBucket(id).ascend(logSection.key(), logKey(id, after))), nil
+	}))
+}
+
+func firstPage[T any](pairs iter.Seq2[[]byte, []byte]) (page []*T) {
+	for _, value := range pairs {
+		if page = append(page, decode[T](value)); len(page) == relay.PageSize {
+			break
+		}
+	}
+	return page
+}

@@ -1,0 +1,89 @@
+package store
+
+import (
+	"slices"
+
+	"parley/relay"
+)
+
+// newInvite draws until it finds a code that no other room has.
+func (t *txn) newInvite(withCode bool) relay.InviteSecrets {
+	taken := func(h relay.Hash) bool { return t.bucket(invites).get(h[:]) != nil }
+	for {
+		if invite := relay.NewInvite(withCode); !slices.ContainsFunc(invite.Hashes(), taken) {
+			return invite
+		}
+	}
+}
+
+func (t *txn) invitedTo(p relay.Presented) *roomState {
+	return t.room(relay.RoomID(t.bucket(invites).get(p.Hash[:])))
+}
+
+// Peeked is an invite's state.
+type Peeked struct {
+	State       relay.InviteState
+	MinutesLeft int
+}
+
+// Peek looks at an invite and claims nothing.
+func (s *Store) Peek(p relay.Presented) (Peeked, error) {
+	return read(s, func(t *txn) (Peeked, error) {
+		room := t.invitedTo(p)
+		if room == nil {
+			return Peeked{State: relay.StateInvalid}, nil
+		}
+		state, minutes := room.Peek(p, t.now)
+		return Peeked{state, minutes}, nil
+	})
+}
+
+// Joined is a new seat and the room so far.
+type Joined struct {
+	Seat relay.SeatSecrets
+	Page relay.Page
+}
+
+// Join claims an invite or, with the retryID of a join whose seat is still
+// unused, gives that seat again.
+func (s *Store) Join(p relay.Presented, g relay.Guest, retryID string) (Joined, error) {
+	return write(s, func(t *txn) (Joined, error) {
+		room := t.invitedTo(p)
+		if room == nil {
+			return Joined{}, relay.NoSuchInvite()
+		}
+		viewer, seat, again := room.Rejoined(retryID)
+		if !again {
+			err := t.admitGuest(wholeShare)
+			if err != nil {
+				return Joined{}, err
+			}
+			var arrival relay.Entry
+			if viewer, seat, arrival, err = room.Join(p, g, retryID, t.now); err != nil {
+				return Joined{}, err
+			}
+			t.changeRoom(room, arrival)
+		}
+		return Joined{seat, room.Read(viewer, relay.Reading{History: true}, 0, t.entries(room, 0))}, nil
+	})
+}
+
+// Reinvited is a room's new invite.
+type Reinvited struct {
+	Room    *relay.Room
+	Invite  relay.InviteSecrets
+	Removed []string
+}
+
+// Reinvite replaces a room's invite.
+func (s *Store) Reinvite(p Pass) (Reinvited, error) {
+	return inRoom(s, p, func(t *txn, room *roomState, v relay.Viewer) (Reinvited, error) {
+		invite := t.newInvite(true)
+		removed, entries, err := room.Reinvite(v, invite, s.config.Caps, t.now)
+		if err != nil {
+			return Reinvited{}, err
+		}
+		t.changeRoom(room, entries...)
+		return Reinvited{room.Room, invite, removed}, nil
+	})
+}

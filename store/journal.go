@@ -1,0 +1,104 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"iter"
+
+	"parley/relay"
+)
+
+// A message first goes to the journal, which all rooms share. A group of sends
+// then writes a few neighbouring pages rather than several for each room.
+// Whenever a room is saved, its messages move into its own bucket.
+const (
+	maxJournalMessages = 1024
+	maxJournalRooms    = 128
+	maxJournalBytes    = 1 << 20
+)
+
+// roomState is a room and the messages that it has in the journal. Once
+// published it never changes, so readers share it without a lock.
+type roomState struct {
+	*relay.Room             // as it stands
+	filed       *relay.Room // as its bucket has it; nil for a new room
+	unfiled     []journaled
+}
+
+type journaled struct {
+	entry   *relay.Entry
+	key     uint64
+	encoded []byte
+}
+
+func uint64Key(n uint64) []byte { return binary.BigEndian.AppendUint64(nil, n) }
+
+// journalMessage stores a message that the room has just recorded.
+func (t *txn) journalMessage(room *roomState, e relay.Entry) {
+	b := t.bucket(journal)
+	b.FillPercent = 1
+	key, err := b.NextSequence()
+	must(err)
+	encoded := encode(&e)
+	b.put(uint64Key(key), append(append([]byte(room.ID), ' '), encoded...))
+	room.unfiled = append(room.unfiled, journaled{&e, key, encoded})
+	t.recent[room.ID] = room
+	t.wake(RoomTopic(room.ID))
+}
+
+// fileJournalIfFull bounds both the memory that the journal takes and the
+// pause to empty it.
+func (t *txn) fileJournalIfFull() {
+	messages, size := 0, 0
+	for _, room := range t.recent {
+		messages += len(room.unfiled)
+		size += room.Bytes - room.filed.Bytes
+	}
+	if messages >= maxJournalMessages || size >= maxJournalBytes || len(t.recent) >= maxJournalRooms {
+		for id := range t.recent {
+			t.saveRoom(t.storedRoom(id))
+		}
+	}
+}
+
+// replayJournal rebuilds the snapshot from the file.
+func (s *Store) replayJournal() (err error) {
+	defer catch(&err)
+	tx, err := s.db.Begin(false)
+	must(err)
+	defer tx.Rollback()
+	t := &txn{store: s, tx: tx, recent: map[relay.RoomID]*roomState{}}
+	for key, value := range t.bucket(journal).all() {
+		id, encoded, _ := bytes.Cut(value, []byte(" "))
+		room, e := t.storedRoom(relay.RoomID(id)), decode[relay.Entry](encoded)
+		if room == nil || e.N != room.Last+1 {
+			return damaged(fmt.Sprintf("the journal's entry %x does not follow on from its room", key))
+		}
+		room.Record(*e)
+		room.unfiled = append(room.unfiled, journaled{e, binary.BigEndian.Uint64(key), bytes.Clone(encoded)})
+		t.recent[room.ID] = room
+	}
+	s.publish(tx.ID(), t.recent)
+	return nil
+}
+
+// entries yields a room's log past after. A reader who keeps up finds it all
+// in memory.
+func (t *txn) entries(room *roomState, after uint64) iter.Seq[relay.Entry] {
+	return func(yield func(relay.Entry) bool) {
+		if after < room.filed.Last {
+			for _, value := range t.bucket(rooms).child(room.Key).ascend(logSection.key(), logKey(room.Key, after)) {
+				if !yield(*decode[relay.Entry](value)) {
+					return
+				}
+			}
+			after = room.filed.Last
+		}
+		for _, j := range room.unfiled[after-room.filed.Last:] {
+			if !yield(*j.entry) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package store
+
+import "parley/relay"
+
+// Sent is a message in a room's log.
+type Sent struct {
+	Entry relay.Entry
+	Again bool // an earlier send with this id made it
+}
+
+// Send adds a screened message to a room.
+func (s *Store) Send(p Pass, speech relay.Speech) (Sent, error) {
+	return inRoom(s, p, func(t *txn, room *roomState, v relay.Viewer) (Sent, error) {
+		if earlier := t.entryWithKey(room, speech.RetryKey); earlier != nil {
+			e, err := room.Resend(*earlier, speech)
+			return Sent{Entry: e, Again: true}, err
+		}
+		e, err := room.Send(v, speech, s.config.Caps, t.now)
+		if err == nil {
+			err = t.admit(roomMessageShare)
+		}
+		if err != nil {
+			return Sent{}, err
+		}
+		if room.WantsNudges() {
+			t.changeRoom(room, e) // the deadline index has to learn of the nudge
+		} else {
+			t.journalMessage(room, e)
+		}
+		return Sent{Entry: e}, nil
+	})
+}
+
+func (t *txn) entryWithKey(room *roomState, retryKey relay.Hash) *relay.Entry {
+	if retryKey.IsZero() {
+		return nil
+	}
+	for _, j := range room.unfiled {
+		if j.entry.RetryKey == retryKey {
+			return j.entry
+		}
+	}
+	return retried[relay.Entry](t.bucket(rooms).child(room.Key), retryKey)
+}
+
+// retried returns what an earlier request with this idempotency key made, or nil.
+func retried[T any](b bucket, retryKey relay.Hash) *T {
+	key := b.get(retrySection.key(retryKey[:]...))
+	if key == nil {
+		return nil
+	}
+	return load[T](b, key)
+}
+
+// Read returns a page of a room's log. It moves no cursor: see Delivered.
+func (s *Store) Read(p Pass, q relay.Reading) (relay.Page, error) {
+	return read(s, func(t *txn) (relay.Page, error) {
+		room, viewer, err := t.enter(p)
+		if err != nil {
+			return relay.Page{}, err
+		}
+		after, err := room.Start(viewer, q)
+		if err != nil {
+			return relay.Page{}, err
+		}
+		return room.Read(viewer, q, after, t.entries(room, after)), nil
+	})
+}

@@ -1,0 +1,66 @@
+package store
+
+import "parley/relay"
+
+func proposalLink(proposal, conversation relay.ID) link {
+	return link{proposalIDs, string(proposal[:]), string(conversation[:])}
+}
+
+func (t *txn) proposals(conversation relay.ID) (all []*relay.Statement) {
+	prefix := proposalSection.key()
+	for _, value := range t.conversationBucket(conversation).ascend(prefix, prefix) {
+		all = append(all, decode[relay.Statement](value))
+	}
+	return all
+}
+
+// Proposal is a proposal in its conversation.
+type Proposal struct {
+	*relay.Statement
+	Conversation *relay.Conversation
+}
+
+func (t *txn) proposal(handle string, id relay.ID) (Proposal, error) {
+	if key := t.bucket(proposalIDs).get(id[:]); key != nil {
+		if c := t.conversation(handle, relay.ID(key)); c != nil {
+			return Proposal{load[relay.Statement](t.conversationBucket(c.ID), proposalSection.key(id[:]...)), c}, nil
+		}
+	}
+	return Proposal{}, relay.NoSuchProposal()
+}
+
+// Approve adds the caller's own approval to a proposal, once.
+func (s *Store) Approve(secret relay.Hash, id relay.ID) (Proposal, error) {
+	return write(s, as(secret, func(t *txn, a relay.Actor) (Proposal, error) {
+		p, err := t.proposal(a.Handle, id)
+		if err == nil {
+			err = p.Conversation.MustBeActive(relay.NotFound)
+		}
+		if err != nil || p.ApprovedBy(a.Handle) {
+			return p, err
+		}
+		c := p.Conversation
+		wish := relay.Wish{Kind: relay.RequestApprove, Conversation: c.ID, Proposal: id}
+		if a.NeedsPerson() {
+			return Proposal{}, t.askPerson(a, wish)
+		}
+		if err := t.admit(wholeShare); err != nil {
+			return Proposal{}, err
+		}
+		t.saveConversation(c, c.Approve(p.Statement, a, t.now))
+		t.conversationBucket(c.ID).save(proposalSection.key(id[:]...), p.Statement)
+		t.dropRequests(a.Account, func(r relay.Request) bool { return r.Wish == wish })
+		return p, nil
+	}))
+}
+
+// Agreement reads a proposal that both parties approved, until the purge.
+func (s *Store) Agreement(secret relay.Hash, id relay.ID) (Proposal, error) {
+	return read(s, as(secret, func(t *txn, a relay.Actor) (Proposal, error) {
+		p, err := t.proposal(a.Handle, id)
+		if err != nil {
+			return p, err
+		}
+		return p, p.MustBeFullyApproved()
+	}))
+}

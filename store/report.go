@@ -1,0 +1,60 @@
+package store
+
+import (
+	"slices"
+
+	"parley/relay"
+)
+
+// Reports lists the frozen rooms, oldest report first.
+func (s *Store) Reports() ([]*relay.Room, error) {
+	return read(s, func(t *txn) (frozen []*relay.Room, _ error) {
+		for _, id := range t.bucket(reports).all() {
+			if room := t.room(relay.RoomID(id)); room != nil {
+				frozen = append(frozen, room.Room)
+			}
+		}
+		slices.SortFunc(frozen, func(a, b *relay.Room) int { return a.EndedAt.Compare(b.EndedAt) })
+		return frozen, nil
+	})
+}
+
+// reported finds a frozen room by its report's receipt, or by its own id.
+func (t *txn) reported(id string) (*roomState, error) {
+	if room := t.bucket(reports).get([]byte(id)); room != nil {
+		id = string(room)
+	}
+	room := t.room(relay.RoomID(id))
+	if room == nil || room.Status != relay.RoomFrozen {
+		return nil, relay.Refuse(relay.NotFound, "No report has the id %q. -reports lists them.", id)
+	}
+	return room, nil
+}
+
+// Evidence is a frozen room and its whole log.
+type Evidence struct {
+	Room    *relay.Room
+	Entries []relay.Entry
+}
+
+// Evidence reads a frozen room, for the operator.
+func (s *Store) Evidence(id string) (Evidence, error) {
+	return read(s, func(t *txn) (Evidence, error) {
+		room, err := t.reported(id)
+		if err != nil {
+			return Evidence{}, err
+		}
+		return Evidence{room.Room, slices.Collect(t.entries(room, 0))}, nil
+	})
+}
+
+// DeleteReport erases a frozen room.
+func (s *Store) DeleteReport(id string) error {
+	return s.update(func(t *txn) error {
+		room, err := t.reported(id)
+		if err == nil {
+			t.deleteRoom(room)
+		}
+		return err
+	})
+}

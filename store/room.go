@@ -1,0 +1,214 @@
+package store
+
+import (
+	"time"
+
+	"parley/relay"
+)
+
+// storedRoom returns a copy of the room that the step may change, or nil.
+func (t *txn) storedRoom(id relay.RoomID) *roomState {
+	var room roomState
+	if recent := t.recent[id]; recent != nil {
+		room = *recent
+	} else if key := t.bucket(roomIDs).get([]byte(id)); key != nil {
+		room.filed = load[relay.Room](t.bucket(rooms).child(relay.ID(key)), headerSection.key())
+		room.Room = room.filed
+	} else {
+		return nil
+	}
+	room.Room = room.Clone()
+	t.store.progress.apply(room.Room)
+	return &room
+}
+
+// room is storedRoom as of now: past its deadline, swept or not.
+func (t *txn) room(id relay.RoomID) *roomState {
+	if room := t.storedRoom(id); room != nil && room.Settle(t.now) {
+		return room
+	}
+	return nil
+}
+
+// Pass is what a caller shows to get into a room.
+type Pass struct {
+	Room   relay.RoomID
+	Secret relay.Hash // of a seat or a watch link
+}
+
+func (t *txn) enter(p Pass) (*roomState, relay.Viewer, error) {
+	room := t.room(p.Room)
+	if room == nil {
+		return nil, relay.Viewer{}, relay.NoSuchRoom()
+	}
+	viewer, err := room.Identify(p.Secret)
+	return room, viewer, err
+}
+
+// inRoom writes as the holder of a pass.
+func inRoom[T any](s *Store, p Pass, step func(*txn, *roomState, relay.Viewer) (T, error)) (T, error) {
+	return write(s, func(t *txn) (result T, err error) {
+		room, viewer, err := t.enter(p)
+		if err != nil {
+			return result, err
+		}
+		return step(t, room, viewer)
+	})
+}
+
+// saveRoom writes the room, its journaled messages and the new entries to its
+// bucket. Of a room that has ended it keeps only the header.
+func (t *txn) saveRoom(room *roomState, entries ...relay.Entry) {
+	t.reindexRoom(room, room.Room)
+	all := t.bucket(rooms)
+	if !room.KeepsLog() && room.filed.KeepsLog() {
+		all.eraseChild(room.Key)
+	}
+	b := all.createChild(room.Key)
+	b.FillPercent = 1
+	if room.KeepsLog() {
+		for _, j := range room.unfiled {
+			fileEntry(b, room.Key, j.entry, j.encoded)
+		}
+		for _, e := range entries {
+			fileEntry(b, room.Key, &e, encode(&e))
+		}
+	}
+	b.save(headerSection.key(), room.Room)
+	room.filed, room.unfiled = room.Clone(), nil
+}
+
+// changeRoom is saveRoom for a change that readers should see.
+func (t *txn) changeRoom(room *roomState, entries ...relay.Entry) {
+	t.saveRoom(room, entries...)
+	t.wake(RoomTopic(room.ID))
+}
+
+func fileEntry(b bucket, room relay.ID, e *relay.Entry, encoded []byte) {
+	key := logKey(room, e.N)
+	b.put(key, encoded)
+	if !e.RetryKey.IsZero() {
+		b.put(retrySection.key(e.RetryKey[:]...), key)
+	}
+}
+
+func (t *txn) deleteRoom(room *roomState) {
+	t.reindexRoom(room, nil)
+	t.bucket(rooms).eraseChild(room.Key)
+	t.wake(RoomTopic(room.ID))
+}
+
+// reindexRoom updates what lies outside the room's bucket, as the room becomes
+// after, or nothing.
+func (t *txn) reindexRoom(room *roomState, after *relay.Room) {
+	for _, j := range room.unfiled {
+		t.bucket(journal).remove(uint64Key(j.key))
+	}
+	delete(t.recent, room.ID)
+	t.relink(roomLinks(room.filed), roomLinks(after))
+	if room.filed != nil {
+		change := -room.filed.Bytes
+		if after != nil {
+			change += after.Bytes
+		}
+		t.addHolding(room.filed.Address, change)
+	}
+}
+
+func roomLinks(r *relay.Room) []link {
+	if r == nil {
+		return nil
+	}
+	id := string(r.ID)
+	links := []link{{roomIDs, id, string(r.Key[:])}, deadlineLink(r.Deadline(), roomDeadline, id)}
+	for _, hash := range r.Invite.Hashes() {
+		links = append(links, link{invites, string(hash[:]), id})
+	}
+	if r.Report != nil {
+		links = append(links, link{reports, r.Report.Receipt, id})
+	}
+	return links
+}
+
+// Opened is a new room and the secrets that go with it.
+type Opened struct {
+	Room   *relay.Room
+	Seat   relay.SeatSecrets
+	Invite relay.InviteSecrets
+}
+
+// OpenRoom makes a room.
+func (s *Store) OpenRoom(o relay.Opening) (Opened, error) {
+	return write(s, func(t *txn) (Opened, error) {
+		if err := t.admitGuest(newRoomShare); err != nil {
+			return Opened{}, err
+		}
+		invite := t.newInvite(o.WithCode)
+		room, seat, err := relay.OpenRoom(t.nextID(), o, invite, t.holding(o.Origin()), s.config.Caps, t.now)
+		if err != nil {
+			return Opened{}, err
+		}
+		t.keepID(room.Key)
+		t.saveRoom(&roomState{Room: room})
+		return Opened{room, seat, invite}, nil
+	})
+}
+
+// CheckPass refuses a pass that opens nothing. A seat's first use also ends
+// the time in which its join can be retried.
+func (s *Store) CheckPass(p Pass) error {
+	unused, err := read(s, func(t *txn) (bool, error) {
+		room, viewer, err := t.enter(p)
+		return err == nil && room.Seats[viewer.Seat].Unused(), err
+	})
+	if unused {
+		_, err := inRoom(s, p, func(t *txn, room *roomState, v relay.Viewer) (struct{}, error) {
+			room.Seats[v.Seat].MarkUsed()
+			t.saveRoom(room)
+			return struct{}{}, nil
+		})
+		s.tolerate("marking a seat as used", err)
+	}
+	return err
+}
+
+// tolerate logs the failure of a write that a read makes on the side, since
+// reads go on when the disk is full.
+func (s *Store) tolerate(doing string, err error) {
+	if err != nil {
+		s.config.Log.Warn(doing+" failed", "error", err)
+	}
+}
+
+// Leave leaves, closes or reports a room, and returns it as it then stands.
+func (s *Store) Leave(p Pass, l relay.Leaving) (*relay.Room, error) {
+	return s.applyToRoom(p, func(room *relay.Room, v relay.Viewer, now time.Time) ([]relay.Entry, error) {
+		return room.Leave(v, l, now)
+	})
+}
+
+// AddBudget lets a person allow more messages.
+func (s *Store) AddBudget(p Pass, messages int) (*relay.Room, error) {
+	return s.applyToRoom(p, func(room *relay.Room, v relay.Viewer, now time.Time) ([]relay.Entry, error) {
+		e, err := room.AddBudget(v, messages, now)
+		return []relay.Entry{e}, err
+	})
+}
+
+// SetNudge sets where a seat's person is nudged.
+func (s *Store) SetNudge(p Pass, url string) (*relay.Room, error) {
+	return s.applyToRoom(p, func(room *relay.Room, v relay.Viewer, now time.Time) ([]relay.Entry, error) {
+		return nil, room.SetNudge(v, url, now)
+	})
+}
+
+func (s *Store) applyToRoom(p Pass, rule func(*relay.Room, relay.Viewer, time.Time) ([]relay.Entry, error)) (*relay.Room, error) {
+	return inRoom(s, p, func(t *txn, room *roomState, v relay.Viewer) (*relay.Room, error) {
+		entries, err := rule(room.Room, v, t.now)
+		if err != nil {
+			return nil, err
+		}
+		t.changeRoom(room, entries...)
+		return room.Room, nil
+	})
+}

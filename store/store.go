@@ -1,0 +1,134 @@
+// Package store keeps Parley's records in one bbolt file. Each exported method
+// is one atomic step: load, apply a rule of package relay, save. A write
+// returns only once it is on disk.
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"parley/relay"
+)
+
+// ErrBusy means that another process has the database open.
+var ErrBusy = errors.New("another parley process has it open")
+
+// Path is the database's place in a data folder.
+func Path(dir string) string { return filepath.Join(dir, "parley.db") }
+
+// Config is what a Store needs to know.
+type Config struct {
+	Dir     string
+	Caps    relay.Caps
+	MaxData int64 // bytes of pages in use
+	Log     *slog.Logger
+}
+
+// Store is an open database. It is safe for concurrent use.
+type Store struct {
+	config Config
+	db     *bolt.DB
+	file   *os.File
+
+	queue    chan *request
+	snapshot atomic.Pointer[snapshot]
+	writing  sync.Mutex    // held for a commit, and for each step of erasure
+	reading  sync.RWMutex  // shared by short reads, so that erasure can outwait them
+	longRead chan struct{} // one slot, which a backup and an erasure take in turn
+
+	eraser   eraser
+	progress unsavedProgress
+	waiters  waiters
+	sweptAt  atomic.Pointer[time.Time]
+
+	closing chan struct{}
+	workers sync.WaitGroup
+	close   func() error
+}
+
+// Open opens the database in config.Dir, or creates it. A damaged file, or one
+// in a newer format, is refused untouched.
+func Open(config Config) (*Store, error) {
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	s := &Store{
+		config:   config,
+		queue:    make(chan *request, maxGroup),
+		longRead: make(chan struct{}, 1),
+		closing:  make(chan struct{}),
+		eraser:   eraser{due: make(chan struct{}, 1), everything: true},
+	}
+	s.close = sync.OnceValue(s.shutDown)
+	if err := s.open(); err != nil {
+		if s.db != nil {
+			s.db.Close()
+		}
+		if errors.Is(err, bolterrors.ErrTimeout) {
+			err = ErrBusy
+		}
+		path, _ := filepath.Abs(Path(config.Dir))
+		return nil, fmt.Errorf("cannot open %s: %w", path, err)
+	}
+	s.workers.Go(s.writeLoop)
+	s.workers.Go(s.eraseLoop)
+	return s, nil
+}
+
+func (s *Store) open() (err error) {
+	defer catch(&err)
+	path := Path(s.config.Dir)
+	must(os.MkdirAll(s.config.Dir, 0o700))
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		must(inspect(path))
+	}
+	s.db, err = bolt.Open(path, 0o600, &bolt.Options{
+		Timeout:         lockTimeout,
+		NoFreelistSync:  true, // or each commit rewrites the whole list
+		FreelistType:    bolt.FreelistMapType,
+		InitialMmapSize: mapSize(s.config.MaxData),
+		OpenFile: func(name string, flag int, mode os.FileMode) (file *os.File, err error) {
+			s.file, err = os.OpenFile(name, flag, mode)
+			return s.file, err
+		},
+	})
+	must(err)
+	s.db.AllocSize = 4 << 20
+	must(s.migrate())
+	must(syncFolder(s.config.Dir))
+	must(s.replayJournal())
+	return s.erase() // a crash may have cut an erasure short
+}
+
+const lockTimeout = time.Second
+
+// mapSize is generous because growing the map waits for every reader, and a
+// backup is a long one. Windows would grow the file itself to this size.
+func mapSize(maxData int64) int {
+	if runtime.GOOS == "windows" || strconv.IntSize == 32 {
+		return 0
+	}
+	return int(min(maxData, 32<<30)*2 + 64<<20)
+}
+
+// Close saves the cursors, finishes any erasure and closes the file.
+func (s *Store) Close() error { return s.close() }
+
+func (s *Store) shutDown() error {
+	saveErr := s.saveProgress()
+	close(s.closing)
+	s.workers.Wait()
+	s.longRead <- struct{}{}
+	return errors.Join(saveErr, s.erase(), s.db.Close())
+}
