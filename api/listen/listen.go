@@ -7,19 +7,14 @@
 package listen
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"time"
-)
-
-const (
-	headerTimeout = 10 * time.Second // includes the TLS handshake
-	// Longer than the hosting page's proxies keep a spare connection, so that
-	// they never send a request into one that is closing.
-	idleTimeout = 75 * time.Second
 )
 
 // Config holds the flags that shape the public port.
@@ -35,39 +30,127 @@ type Config struct {
 	Log  *slog.Logger
 }
 
+func (c Config) check() error {
+	switch {
+	case c.MaxConnections < 1:
+		return fmt.Errorf("-max-connections is %d: give 1 or more", c.MaxConnections)
+	case (c.CertFile == "") != (c.KeyFile == ""):
+		return errors.New("-tls-cert and -tls-key go together: give both")
+	case c.Domain != "" && c.CertFile != "":
+		return errors.New("-domain obtains a certificate and -tls-cert brings one: drop -domain, and give the public address as -url")
+	case c.Domain == "" && c.ACMEDirectory != "":
+		return errors.New("-acme-directory needs -domain, the name to certify")
+	}
+	return nil
+}
+
 // Listener is the bound public port.
 type Listener struct {
-	url    string
-	socket net.Listener
-	server *http.Server
+	gate      *gate
+	server    *http.Server
+	public    port
+	challenge *port      // :80, when -domain stands without -listen
+	authority *authority // nil without -domain
+	busy      http.Handler
+	log       *slog.Logger
 }
 
 // Open binds the port, so that a mistake in the flags shows at start.
 func Open(config Config) (*Listener, error) {
-	if config.Address == "" {
-		config.Address = "127.0.0.1:8080"
+	if config.Domain != "" && config.Address == "" {
+		return open(config, ":443", ":80")
 	}
-	socket, err := net.Listen("tcp", config.Address)
-	if err != nil {
+	return open(config, cmp.Or(config.Address, "127.0.0.1:8080"), "")
+}
+
+func open(config Config, address, challengeAddress string) (_ *Listener, err error) {
+	if err := config.check(); err != nil {
 		return nil, err
 	}
-	return &Listener{"http://" + socket.Addr().String(), socket, &http.Server{ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}}, nil
+	l := &Listener{gate: newGate(config.MaxConnections), server: newServer(config.Log), busy: config.Busy, log: config.Log}
+	l.public.gate = l.gate
+	switch {
+	case config.Domain != "":
+		if l.authority, err = newAuthority(config); err != nil {
+			return nil, err
+		}
+		l.public.tls = l.authority.tlsConfig()
+	case config.CertFile != "":
+		pair, err := loadKeyPair(config.CertFile, config.KeyFile, config.Log)
+		if err != nil {
+			return nil, err
+		}
+		l.public.tls = &tls.Config{GetCertificate: pair.current, NextProtos: []string{"http/1.1"}}
+	}
+
+	flag := "-listen"
+	if challengeAddress != "" {
+		flag = "-domain"
+	}
+	if l.public.Listener, err = bind(flag, address); err != nil {
+		return nil, err
+	}
+	if challengeAddress != "" {
+		l.challenge = &port{gate: l.gate}
+		if l.challenge.Listener, err = bind(flag, challengeAddress); err != nil {
+			l.public.Close()
+			return nil, err
+		}
+	}
+	return l, nil
 }
 
 // URL is the default for -url.
-func (l *Listener) URL() string { return l.url }
+func (l *Listener) URL() string {
+	if l.authority != nil {
+		return "https://" + l.authority.domain
+	}
+	scheme := "http://"
+	if l.public.tls != nil {
+		scheme = "https://"
+	}
+	bound := l.public.Addr().(*net.TCPAddr)
+	if bound.IP.IsUnspecified() {
+		return fmt.Sprintf("%slocalhost:%d", scheme, bound.Port)
+	}
+	return scheme + bound.String()
+}
 
 // Serve answers requests until Shutdown, and then returns nil.
 func (l *Listener) Serve(handler http.Handler) error {
-	l.server.Handler = handler
-	if err := l.server.Serve(l.socket); !errors.Is(err, http.ErrServerClosed) {
+	l.server.Handler = l.guard(handler)
+	stopped := make(chan error, 2)
+	go func() { stopped <- l.server.Serve(l.public) }()
+	if l.challenge != nil {
+		go func() { stopped <- l.server.Serve(l.challenge) }()
+	}
+	if l.authority != nil {
+		go l.authority.obtain()
+	}
+	if err := <-stopped; !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil
 }
 
-// Shutdown lets requests finish until ctx ends.
-func (l *Listener) Shutdown(ctx context.Context) error { return l.server.Shutdown(ctx) }
+// Shutdown stops accepting and lets requests finish, hijacked ones too, until
+// ctx ends. It then closes what is left, which is logged and is no error.
+func (l *Listener) Shutdown(ctx context.Context) error {
+	l.gate.shut()
+	err := l.server.Shutdown(ctx)
+	// The server closes only the ports that Serve has already given it.
+	l.public.Close()
+	if l.challenge != nil {
+		l.challenge.Close()
+	}
+	if cut := l.gate.drain(ctx); cut > 0 {
+		l.log.Warn("closed connections that outlasted the shutdown", "connections", cut)
+	}
+	if errors.Is(err, ctx.Err()) {
+		return nil
+	}
+	return err
+}
 
-// Connections is not counted yet.
-func (l *Listener) Connections() int { return 0 }
+// Connections is how many of the MaxConnections places are taken.
+func (l *Listener) Connections() int { return l.gate.count() }

@@ -1,0 +1,104 @@
+package listen
+
+import (
+	"crypto/tls"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/crypto/acme"
+	"golang.org/x/crypto/acme/autocert"
+	"golang.org/x/net/idna"
+	"golang.org/x/time/rate"
+)
+
+// authority obtains and renews the certificate for -domain, and for no other name.
+type authority struct {
+	domain    string
+	manager   *autocert.Manager
+	plainHTTP http.Handler // for :80: the ACME challenge, else a redirect
+	log       *slog.Logger
+	complain  rate.Sometimes
+}
+
+func newAuthority(config Config) (*authority, error) {
+	domain, err := parseDomain(config.Domain)
+	if err != nil {
+		return nil, err
+	}
+	if config.ACMEDirectory != "" {
+		if u, err := url.Parse(config.ACMEDirectory); err != nil || u.Host == "" || (u.Scheme != "https" && u.Scheme != "http") {
+			return nil, fmt.Errorf("-acme-directory %q: give the URL of an ACME directory, starting with https://", config.ACMEDirectory)
+		}
+	}
+	cache := filepath.Join(config.DataDir, "certificates")
+	if err := os.MkdirAll(cache, 0o700); err != nil {
+		return nil, fmt.Errorf("-data: %w; give a folder that this user can write, to keep certificates in", err)
+	}
+	manager := &autocert.Manager{
+		Prompt:     autocert.AcceptTOS,
+		HostPolicy: autocert.HostWhitelist(domain),
+		Cache:      autocert.DirCache(cache),
+		Client:     &acme.Client{DirectoryURL: config.ACMEDirectory},
+	}
+	redirect := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// The host is ours, never the request's.
+		target := url.URL{Scheme: "https", Host: domain, Path: r.URL.Path, RawPath: r.URL.RawPath, RawQuery: r.URL.RawQuery}
+		if r.Method != http.MethodGet && r.Method != http.MethodHead {
+			// A redirect would hide from the caller that it sends secrets in the clear.
+			http.Error(w, "Use https://"+domain+", not http://.", http.StatusBadRequest)
+			return
+		}
+		http.Redirect(w, r, target.String(), http.StatusPermanentRedirect)
+	})
+	return &authority{
+		domain:    domain,
+		manager:   manager,
+		plainHTTP: manager.HTTPHandler(redirect),
+		log:       config.Log,
+		complain:  rate.Sometimes{Interval: 10 * time.Minute},
+	}, nil
+}
+
+// parseDomain takes a name in any case, or pasted from an address bar.
+func parseDomain(typed string) (string, error) {
+	name := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(typed)), "https://")
+	name, err := idna.Lookup.ToASCII(strings.TrimRight(name, "./"))
+	if err != nil || !strings.Contains(name, ".") || slices.Contains(strings.Split(name, "."), "") || net.ParseIP(name) != nil {
+		return "", fmt.Errorf("-domain %q: give one public DNS name with no port or path, such as relay.example.com", typed)
+	}
+	return name, nil
+}
+
+func (a *authority) tlsConfig() *tls.Config {
+	return &tls.Config{GetCertificate: a.certificate, NextProtos: []string{"http/1.1", acme.ALPNProto}}
+}
+
+// certificate reports the failures that are the operator's to mend, and not
+// those of strangers asking for other names.
+func (a *authority) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+	certificate, err := a.manager.GetCertificate(hello)
+	if err != nil && hello.ServerName == a.domain && !slices.Contains(hello.SupportedProtos, acme.ALPNProto) {
+		a.complain.Do(func() {
+			a.log.Error("no certificate for -domain: point its DNS records at this machine and open ports 443 and 80; a later visit tries again",
+				"domain", a.domain, "error", err)
+		})
+	}
+	return certificate, err
+}
+
+// obtain asks as a modern client would, so that the first visitor does not
+// wait for the authority and a DNS mistake is in the log from the start.
+func (a *authority) obtain() {
+	hello := &tls.ClientHelloInfo{ServerName: a.domain, CipherSuites: []uint16{tls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256}}
+	if certificate, err := a.certificate(hello); err == nil {
+		a.log.Info("the certificate is ready", "domain", a.domain, "expires", certificate.Leaf.NotAfter)
+	}
+}

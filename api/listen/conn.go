@@ -1,0 +1,69 @@
+package listen
+
+import (
+	"bytes"
+	"errors"
+	"net"
+	"net/http"
+	"strings"
+)
+
+// maxUnfinishedFields bounds the header lines of a request that is still
+// arriving. MaxHeaderBytes alone would not do: net/http spends some 100 bytes
+// on a line of four.
+const maxUnfinishedFields = 2 * maxFields
+
+var errTooManyFields = errors.New("too many header lines")
+
+// conn is what net/http reads and writes: the plain text of a socket.
+type conn struct {
+	net.Conn // the socket, or TLS over it
+	socket   socket
+
+	fields         int32 // header lines read towards the next request
+	fieldsLastRead int32
+}
+
+func (c *conn) Read(p []byte) (int, error) {
+	if c.fields > maxUnfinishedFields && !c.socket.serving.Load() {
+		return 0, errTooManyFields
+	}
+	n, err := c.Conn.Read(p)
+	if len(p) > 1 { // net/http reads a single byte to notice a hang-up
+		c.fieldsLastRead = countFields(p[:n])
+		c.fields += c.fieldsLastRead
+	}
+	return n, err
+}
+
+// countFields counts the lines that could be header fields, as those of a JSON body cannot.
+func countFields(text []byte) (fields int32) {
+	for line := range bytes.Lines(text) {
+		if strings.IndexByte(" \t\r\n\"{}[]", line[0]) < 0 {
+			fields++
+		}
+	}
+	return fields
+}
+
+// enter follows the connection from one request to the next.
+func (c *conn) enter(state http.ConnState) {
+	switch state {
+	case http.StateActive:
+		c.socket.serving.Store(true)
+	case http.StateIdle:
+		c.socket.serving.Store(false)
+		c.fields = c.fieldsLastRead // that read may have held the start of the next request
+	}
+}
+
+// CloseWrite lets net/http deliver a refusal to a caller who is still sending.
+func (c *conn) CloseWrite() error {
+	if secure, ok := c.Conn.(*secure); ok {
+		return secure.CloseWrite()
+	}
+	if tcp, ok := c.socket.Conn.(*net.TCPConn); ok {
+		return tcp.CloseWrite()
+	}
+	return nil
+}
