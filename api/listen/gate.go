@@ -16,11 +16,11 @@ const (
 // not do, as it forgets a connection once it is hijacked.
 type gate struct {
 	max     int
-	bulky   chan struct{} // places for TLS connections that hold large buffers
 	emptied chan struct{}
 
 	mu       sync.Mutex
 	admitted map[*socket]struct{}
+	bulky    map[*socket]struct{} // those whose TLS buffers have grown
 	overflow [maxOverflow]*socket // a ring: the newest caller displaces the oldest
 	oldest   int
 	closing  bool
@@ -29,7 +29,7 @@ type gate struct {
 func newGate(max int) *gate {
 	return &gate{
 		max:      max,
-		bulky:    make(chan struct{}, maxBulky),
+		bulky:    map[*socket]struct{}{},
 		emptied:  make(chan struct{}, 1),
 		admitted: map[*socket]struct{}{},
 	}
@@ -55,10 +55,25 @@ func (g *gate) admit(s *socket) {
 	}
 }
 
+// allowBulk reports whether s may grow its buffers, which it keeps until it closes.
+func (g *gate) allowBulk(s *socket) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if _, admitted := g.admitted[s]; !admitted {
+		return s.overflow != nil // already bounded in number and time
+	}
+	if len(g.bulky) == maxBulky {
+		return false
+	}
+	g.bulky[s] = struct{}{}
+	return true
+}
+
 func (g *gate) release(s *socket) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(g.admitted, s)
+	delete(g.bulky, s)
 	if g.closing && len(g.admitted) == 0 {
 		select {
 		case g.emptied <- struct{}{}:

@@ -4,7 +4,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
-	"net"
 	"sync/atomic"
 )
 
@@ -29,7 +28,7 @@ type secure struct {
 }
 
 func newSecure(s *socket, config *tls.Config) *secure {
-	c := &secure{records: records{Conn: s, places: s.gate.bulky}}
+	c := &secure{records: records{socket: s}}
 	c.Conn = tls.Server(&c.records, config)
 	return c
 }
@@ -47,8 +46,7 @@ func (c *secure) Read(p []byte) (int, error) {
 
 // records is the encrypted side, where the size of the TLS buffers shows.
 type records struct {
-	net.Conn
-	places      chan struct{}
+	*socket
 	undecrypted int // bytes read since the last plain text came out
 	bulky       atomic.Bool
 }
@@ -58,22 +56,12 @@ func (r *records) Read(p []byte) (int, error) {
 		return 0, errTooBulky
 	}
 	if max(len(p), r.undecrypted) > leanBuffer && !r.bulky.Load() {
-		select {
-		case r.places <- struct{}{}:
-			r.bulky.Store(true)
-		default:
+		if !r.gate.allowBulk(r.socket) {
 			return 0, errTooBulky
 		}
+		r.bulky.Store(true)
 	}
-	n, err := r.Conn.Read(p)
+	n, err := r.socket.Read(p)
 	r.undecrypted += n
 	return n, err
-}
-
-func (r *records) Close() error {
-	err := r.Conn.Close()
-	if r.bulky.Swap(false) {
-		<-r.places
-	}
-	return err
 }

@@ -1,13 +1,90 @@
-// Package selftest checks a running relay from outside, through its public address.
+// Package selftest checks a running relay from outside: two scripted agents
+// talk through its public address, and each way in which a proxy or a flag
+// would fail real agents is named with its fix.
 package selftest
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"io"
+	"net"
+	"strconv"
+	"strings"
 )
 
-// Run checks the relay at baseURL.
+// Run checks the relay at baseURL, writes a line for each check to out, and
+// returns an error if any found a fault. It talks to no other host.
 func Run(ctx context.Context, baseURL string, out io.Writer) error {
-	return errors.New("the self-test has no checks yet")
+	return run(ctx, baseURL, out, new(net.Dialer).DialContext)
+}
+
+func run(ctx context.Context, baseURL string, out io.Writer, dial dialFunc) error {
+	base, err := parseAddress(baseURL)
+	if err != nil {
+		return err
+	}
+	relay := newClient(base, dial)
+	defer relay.http.CloseIdleConnections()
+	report := &report{out: out}
+
+	// check reports whether to go on with the checks that depend on this one.
+	check := func(name string, look func(context.Context) finding) bool {
+		if ctx.Err() != nil {
+			return false
+		}
+		found := look(ctx)
+		return ctx.Err() == nil && report.add(name, found)
+	}
+	if check("health", relay.checkHealth) {
+		check("callers", relay.checkCallers)
+		room := &room{client: relay}
+		if check("open", room.open) {
+			check("links", room.checkLinks)
+			if check("talk", room.checkTalk) {
+				check("stream", room.checkStream)
+				check("long wait", room.checkLongWait)
+			}
+		}
+		if room.id != "" {
+			report.add("close", room.close(ctx))
+		}
+	}
+
+	if ctx.Err() != nil {
+		return fmt.Errorf("the self-test was interrupted: %w", ctx.Err())
+	}
+	if len(report.failed) > 0 {
+		return fmt.Errorf("the self-test of %s failed: %s", base, strings.Join(report.failed, ", "))
+	}
+	return nil
+}
+
+// finding is what a check saw. It is a fault if it comes with a fix.
+type finding struct {
+	saw, fix string
+}
+
+func passed(format string, args ...any) finding {
+	return finding{saw: fmt.Sprintf(format, args...)}
+}
+
+type report struct {
+	out    io.Writer
+	failed []string
+}
+
+func (r *report) add(name string, found finding) (ok bool) {
+	if found.fix == "" {
+		fmt.Fprintf(r.out, "ok    %-9s  %s\n", name, printable(found.saw))
+		return true
+	}
+	fmt.Fprintf(r.out, "FAIL  %-9s  %s\n      %-9s  %s\n", name, printable(found.saw), "fix", printable(found.fix))
+	r.failed = append(r.failed, name)
+	return false
+}
+
+// printable keeps what a server said from driving the terminal, or filling it.
+func printable(text string) string {
+	quoted := strconv.Quote(fmt.Sprintf("%.500s", text))
+	return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
 }

@@ -1,0 +1,122 @@
+package selftest
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/netip"
+)
+
+// health is the answer of /healthz.
+type health struct {
+	OK      bool   `json:"ok"`
+	Version string `json:"version"`
+	Caller  string `json:"caller"` // the address that the relay's limits apply to
+	Proxy   string `json:"proxy"`  // none, trusted or untrusted
+}
+
+func (c *client) checkHealth(ctx context.Context) finding {
+	var answer health
+	_, err := c.call(ctx, request{method: http.MethodGet, path: "/healthz"}, &answer)
+	if err == nil && (!answer.OK || answer.Caller == "") {
+		err = errNotRelay
+	}
+	if err != nil {
+		return failed(c.base+"/healthz", err)
+	}
+	return passed("%s runs version %s", c.base, answer.Version)
+}
+
+// Two made-up hops, from ranges reserved for documentation. They only ever
+// appear in a header. No sound -trusted-proxy holds either.
+var (
+	forgedFar  = netip.MustParseAddr("203.0.113.77")
+	forgedNear = netip.MustParseAddr("198.51.100.77")
+)
+
+// sighting is how the relay sees us, beside what we know of the path to it.
+type sighting struct {
+	honest, forged health
+	self, dialled  netip.Addr // the two ends of our connection
+	signed         bool       // a proxy put its name on the answer, which the relay never does
+}
+
+func (c *client) checkCallers(ctx context.Context) finding {
+	var s sighting
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
+		s.self, s.dialled = ipOf(got.Conn.LocalAddr()), ipOf(got.Conn.RemoteAddr())
+	}})
+	ask := request{method: http.MethodGet, path: "/healthz"}
+	header, err := c.call(traced, ask, &s.honest)
+	if err == nil {
+		ask.forwardedFor = fmt.Sprintf("%s, %s", forgedFar, forgedNear)
+		_, err = c.call(ctx, ask, &s.forged)
+	}
+	if err != nil {
+		return failed("asking how the relay sees us", err)
+	}
+	s.signed = header.Get("Server") != "" || header.Get("Via") != ""
+	return s.judge()
+}
+
+const (
+	fixSetHeader   = "Have the proxy set X-Forwarded-For (nginx: proxy_set_header X-Forwarded-For $remote_addr), and give its address as -trusted-proxy."
+	fixNarrowRange = "Narrow -trusted-proxy to the addresses of your own proxies."
+)
+
+func (s sighting) judge() finding {
+	seen := s.honest.caller()
+	seenAsProxy := fmt.Sprintf("all callers are seen as the proxy, %s, and share its limits: ", s.honest.Caller)
+	// On the proxy's own machine our address is rightly trusted, so forging proves nothing.
+	sameMachine := s.dialled.IsLoopback() || s.self == s.dialled
+	forgeryWorks := s.forged.caller().Contains(forgedNear)
+	// NAT can change our address to a public one, or keep it within a private network, but no more.
+	replaced := !seen.Contains(s.self) && !s.dialled.IsLoopback() &&
+		(seen.Addr().IsLoopback() || isPublic(s.self) || isPublic(s.dialled) && !isPublic(seen.Addr()))
+	proxied := s.signed || replaced || s.forged.Proxy == "none"
+
+	switch {
+	case s.honest.Proxy == "untrusted":
+		return finding{seenAsProxy + "its forwarding headers are not trusted", fmt.Sprintf("Start the relay with -trusted-proxy %s, and have the proxy set X-Forwarded-For.", seen)}
+	case s.forged.caller().Contains(forgedFar):
+		return finding{"a forged X-Forwarded-For is believed: addresses that are no proxy of yours are trusted", fixNarrowRange}
+	case s.honest.Proxy == "none" && proxied && forgeryWorks:
+		return finding{seenAsProxy + "it sets no X-Forwarded-For, and passes a forged one through", fixSetHeader}
+	case s.honest.Proxy == "none" && proxied:
+		return finding{seenAsProxy + "it sets no X-Forwarded-For", fixSetHeader}
+	case replaced:
+		return finding{seenAsProxy + "it stands before the trusted one, or is a router that this test looped through", fmt.Sprintf("Add its range to -trusted-proxy, and have every proxy append to X-Forwarded-For. Or test from outside your network: this machine is %s.", s.self)}
+	case forgeryWorks && !sameMachine:
+		return finding{fmt.Sprintf("a forged X-Forwarded-For is believed from this machine, %s", s.honest.Caller), fixNarrowRange + " Have the outermost one replace the header."}
+	case forgeryWorks:
+		return passed("seen as %s, a trusted address; to try forging, test from another machine", s.honest.Caller)
+	case s.honest.Proxy == "trusted":
+		return passed("seen as %s through a trusted proxy; a forged address is ignored", s.honest.Caller)
+	}
+	return passed("seen as %s, with no sign of a proxy; a forged address is ignored", s.honest.Caller)
+}
+
+// caller is one IPv4 address, or the /64 of an IPv6 one.
+func (h health) caller() netip.Prefix {
+	if ip, err := netip.ParseAddr(h.Caller); err == nil {
+		bits := 32
+		if ip.Is6() {
+			bits = 64
+		}
+		return netip.PrefixFrom(ip, bits)
+	}
+	prefix, _ := netip.ParsePrefix(h.Caller) // if invalid, it contains nothing
+	return prefix
+}
+
+func ipOf(address net.Addr) netip.Addr {
+	parsed, _ := netip.ParseAddrPort(address.String())
+	return parsed.Addr().Unmap().WithZone("")
+}
+
+func isPublic(ip netip.Addr) bool {
+	carrierNAT := netip.MustParsePrefix("100.64.0.0/10")
+	return ip.IsGlobalUnicast() && !ip.IsPrivate() && !carrierNAT.Contains(ip)
+}
