@@ -75,7 +75,7 @@ func (s sighting) judge() finding {
 	// NAT can change our address to a public one, or keep it within a private network, but no more.
 	replaced := !seen.Contains(s.self) && !s.dialled.IsLoopback() &&
 		(seen.Addr().IsLoopback() || isPublic(s.self) || isPublic(s.dialled) && !isPublic(seen.Addr()))
-	proxied := s.signed || replaced || s.forged.Proxy == "none"
+	proxied := s.signed || s.forged.Proxy == "none" || replaced && seen.Addr().IsLoopback()
 
 	switch {
 	case s.honest.Proxy == "untrusted":
@@ -87,7 +87,10 @@ func (s sighting) judge() finding {
 	case s.honest.Proxy == "none" && proxied:
 		return finding{seenAsProxy + "it sets no X-Forwarded-For", fixSetHeader}
 	case replaced:
-		return finding{seenAsProxy + "it stands before the trusted one, or is a router that this test looped through", fmt.Sprintf("Add its range to -trusted-proxy, and have every proxy append to X-Forwarded-For. Or test from outside your network: this machine is %s.", s.self)}
+		return finding{
+			seenAsProxy + "it is not trusted, or sets no X-Forwarded-For",
+			"Add its range to -trusted-proxy, and have every proxy append to X-Forwarded-For. If it is only your own router, test from outside your network.",
+		}
 	case forgeryWorks && !sameMachine:
 		return finding{fmt.Sprintf("a forged X-Forwarded-For is believed from this machine, %s", s.honest.Caller), fixNarrowRange + " Have the outermost one replace the header."}
 	case forgeryWorks:

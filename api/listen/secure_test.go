@@ -1,0 +1,80 @@
+package listen
+
+import (
+	"crypto/tls"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/matryer/is"
+)
+
+func TestTLSIsHTTP1Only(t *testing.T) {
+	is := is.New(t)
+	config, _ := secureConfig(t)
+	l := start(t, config, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.TLS.ServerName) }))
+	c := dial(t, l).send(get)
+	_, body := c.answer()
+	is.Equal(body, "relay.test")
+	is.Equal(c.Conn.(*tls.Conn).ConnectionState().NegotiatedProtocol, "http/1.1") // though h2 was offered first
+}
+
+func TestStrangersLeaveNothingInTheLog(t *testing.T) {
+	is := is.New(t)
+	config, logged := secureConfig(t)
+	l := start(t, config, hello)
+	before := logged.String()
+
+	resp, body := dialRaw(t, l.public).send(get).answer()
+	is.Equal(resp.StatusCode, 400)
+	is.True(strings.Contains(body, "use https://"))
+	is.True(dialRaw(t, l.public).send("\x16\x03\x01\x00\x04junk").droppedWithin(soon))
+	dialRaw(t, l.public).Close()
+	eventually(t, func() bool { return l.Connections() == 0 })
+	is.Equal(logged.String(), before)
+}
+
+func TestAnEndlessHandshakeIsDropped(t *testing.T) {
+	config, _ := secureConfig(t)
+	const helloOf64KB, recordOf4KB = "\x16\x03\x01\x00\x04\x01\x00\xff\xff", "\x16\x03\x01\x10\x00"
+	c := dialRaw(t, start(t, config, hello).public)
+	c.send(helloOf64KB + strings.Repeat(recordOf4KB+strings.Repeat("x", 4096), 8))
+	is.New(t).True(c.droppedWithin(soon))
+}
+
+func TestALargeBodyIsServedButItsBuffersAreNotKept(t *testing.T) {
+	is := is.New(t)
+	config, _ := secureConfig(t)
+	c := dial(t, start(t, config, hello))
+	for size := range leanBody / 16 {
+		resp, _ := c.send(post(strings.Repeat("x", size*16))).answer()
+		is.True(!resp.Close)
+	}
+	resp, body := c.send(post(strings.Repeat("x", 256<<10))).answer()
+	is.Equal(body, "hello")
+	is.True(resp.Close)
+}
+
+func TestOnlySoManyConnectionsHoldLargeBuffers(t *testing.T) {
+	is := is.New(t)
+	config, _ := secureConfig(t)
+	l := start(t, config, hello)
+	bulky := func() int {
+		l.gate.mu.Lock()
+		defer l.gate.mu.Unlock()
+		return len(l.gate.bulky)
+	}
+	const recordOf16KB = "\x16\x03\x01\x40\x00"
+	var hoarder caller
+	for range maxBulky {
+		hoarder = dialRaw(t, l.public).send(recordOf16KB)
+	}
+	eventually(t, func() bool { return bulky() == maxBulky })
+	is.True(dialRaw(t, l.public).send(recordOf16KB).droppedWithin(soon))
+	is.Equal(dial(t, l).send(post("small")).status(), 200)
+
+	hoarder.Close()
+	eventually(t, func() bool { return bulky() < maxBulky })
+	is.Equal(dial(t, l).send(post(strings.Repeat("x", 20_000))).status(), 200)
+}
