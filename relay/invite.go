@@ -135,8 +135,10 @@ func (r *Room) Join(p Presented, g Guest, retryID string, now time.Time) (Viewer
 	r.Invite.CodeUsed = r.Invite.CodeUsed || !p.Link
 	r.ActiveAt = now
 	v := Viewer{Seat: len(r.Seats) - 1}
-	label := r.Seats[v.Seat].Label
-	return v, secrets, r.event(label, label+" joined", now), nil
+	s := &r.Seats[v.Seat]
+	arrival := r.event(s.Label, s.Label+" joined", now)
+	s.JoinedAt = arrival.N
+	return v, secrets, arrival, nil
 }
 
 func (r *Room) mustAdmit(p Presented, now time.Time) error {

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -71,6 +72,13 @@ func (r *Room) Read(v Viewer, q Reading, after uint64, log iter.Seq[Entry]) Page
 func (e *Entry) wireSize() int {
 	escapes := strings.Count(e.Text, `"`) + strings.Count(e.Text, `\`) + strings.Count(e.Text, "\n") + strings.Count(e.Text, "\t")
 	return entryOverhead + len(e.Text) + escapes + len(e.Data)
+}
+
+// Members are the seats that the reader may know of: for one that has left,
+// none that came later.
+func (p *Page) Members() []Seat {
+	me := &p.Room.Seats[p.Viewer.Seat]
+	return slices.DeleteFunc(slices.Clone(p.Room.Seats), func(s Seat) bool { return me.State == SeatLeft && s.JoinedAt > me.LeftAt })
 }
 
 // News reports whether the page is worth answering a wait with.

@@ -27,7 +27,8 @@ type Seat struct {
 	Token    Hash      `json:"token,omitzero"`
 	Watch    Hash      `json:"watch,omitzero"`
 	State    SeatState `json:"state"`
-	LeftAt   uint64    `json:"left_at,omitzero"` // the last entry that it may see
+	JoinedAt uint64    `json:"joined_at,omitzero"` // the entry that announced it
+	LeftAt   uint64    `json:"left_at,omitzero"`   // the last entry that it may see
 	Rejoin   Rejoin    `json:"rejoin,omitzero"`
 	Progress Progress  `json:"progress,omitzero"`
 	NudgeURL string    `json:"nudge_url,omitzero"`

@@ -89,7 +89,7 @@ func Restore(dir string, backup io.Reader) (err error) {
 	}
 	must(inspect(draft))
 	must(os.Rename(draft, path))
-	return syncFolder(dir)
+	return SyncFolder(dir)
 }
 
 func unpack(path string, backup io.Reader) error {

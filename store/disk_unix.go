@@ -14,8 +14,8 @@ func diskFree(dir string) (int64, error) {
 	return int64(stat.Bavail) * int64(stat.Bsize), err
 }
 
-// syncFolder makes a new file's name as durable as its contents.
-func syncFolder(dir string) error {
+// SyncFolder makes a new file's name as durable as its contents.
+func SyncFolder(dir string) error {
 	folder, err := os.Open(dir)
 	if err != nil {
 		return err

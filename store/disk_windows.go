@@ -12,5 +12,5 @@ func diskFree(dir string) (int64, error) {
 	return int64(free), err
 }
 
-// syncFolder has nothing to do: Windows cannot sync a folder.
-func syncFolder(string) error { return nil }
+// SyncFolder has nothing to do: Windows cannot sync a folder.
+func SyncFolder(string) error { return nil }

@@ -11,9 +11,8 @@ type Sent struct {
 // Send adds a screened message to a room.
 func (s *Store) Send(p Pass, speech relay.Speech) (Sent, error) {
 	return inRoom(s, p, func(t *txn, room *roomState, v relay.Viewer) (Sent, error) {
-		if earlier := t.entryWithKey(room, speech.RetryKey); earlier != nil {
-			e, err := room.Resend(*earlier, speech)
-			return Sent{Entry: e, Again: true}, err
+		if earlier, err := t.resend(room, speech); earlier.Again {
+			return earlier, err
 		}
 		e, err := room.Send(v, speech, s.config.Caps, t.now)
 		if err == nil {
@@ -29,6 +28,26 @@ func (s *Store) Send(p Pass, speech relay.Speech) (Sent, error) {
 		}
 		return Sent{Entry: e}, nil
 	})
+}
+
+// Resend is the part of Send that changes nothing: it answers only a retry.
+func (s *Store) Resend(p Pass, speech relay.Speech) (Sent, error) {
+	return read(s, func(t *txn) (Sent, error) {
+		room, _, err := t.enter(p)
+		if err != nil {
+			return Sent{}, err
+		}
+		return t.resend(room, speech)
+	})
+}
+
+func (t *txn) resend(room *roomState, speech relay.Speech) (Sent, error) {
+	earlier := t.entryWithKey(room, speech.RetryKey)
+	if earlier == nil {
+		return Sent{}, nil
+	}
+	e, err := room.Resend(*earlier, speech)
+	return Sent{Entry: e, Again: true}, err
 }
 
 func (t *txn) entryWithKey(room *roomState, retryKey relay.Hash) *relay.Entry {

@@ -106,7 +106,7 @@ func (s *Store) open() (err error) {
 	must(err)
 	s.db.AllocSize = 4 << 20
 	must(s.migrate())
-	must(syncFolder(s.config.Dir))
+	must(SyncFolder(s.config.Dir))
 	must(s.replayJournal())
 	return s.erase() // a crash may have cut an erasure short
 }

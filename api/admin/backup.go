@@ -1,0 +1,46 @@
+package admin
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"parley/store"
+)
+
+// backup writes under another name first, so that a file with the given name
+// is always whole.
+func (c Console) backup(from backend, path string) error {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s exists, and a backup never overwrites; give a new name", path)
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	defer os.Remove(draft.Name())
+	if err := errors.Join(from.backup(draft), draft.Sync(), draft.Close()); err != nil {
+		return fmt.Errorf("the backup failed, and left no file: %w", err)
+	}
+	if err := errors.Join(os.Rename(draft.Name(), path), store.SyncFolder(filepath.Dir(path))); err != nil {
+		return err
+	}
+	fmt.Fprintf(c.Out, "Wrote %s: accounts, conversations and the receipt key, but no rooms or setup codes. Keep it private.\n", path)
+	return nil
+}
+
+func (c Console) restore(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := store.Restore(c.Store.Dir, file); err != nil {
+		return err
+	}
+	fmt.Fprintf(c.Out, "Restored %s into %s.\n", path, c.Store.Dir)
+	fmt.Fprintln(c.Err, "Warning: revocations and deletions since this backup are undone. Repeat any -revoke-token and -delete-account before you start the server, and tell people to check what they had revoked or deleted.")
+	return nil
+}

@@ -1,0 +1,135 @@
+package admin
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"parley/store"
+)
+
+const (
+	socketName    = "admin.sock"
+	maxSocketPath = 100 // the system's limit is a few bytes more
+	// backupTimeout bounds how long a stalled backup can hold erasure back.
+	backupTimeout = 30 * time.Minute
+)
+
+// atSocket calls use with a path to the socket that is short enough to bind
+// or dial, which in a deep data folder takes a passing symlink.
+func atSocket[T any](dir string, use func(network, path string) (T, error)) (result T, err error) {
+	if path := filepath.Join(dir, socketName); len(path) <= maxSocketPath {
+		return use("unix", path)
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return result, err
+	}
+	near, err := os.MkdirTemp("", "parley")
+	if err != nil {
+		return result, err
+	}
+	defer os.RemoveAll(near)
+	if err := os.Symlink(dir, filepath.Join(near, "d")); err != nil {
+		return result, err
+	}
+	return use("unix", filepath.Join(near, "d", socketName))
+}
+
+// Serve answers actions on the data folder's socket, until stop is called.
+func Serve(dir string, st *store.Store, log *slog.Logger) (stop func(), err error) {
+	path := filepath.Join(dir, socketName)
+	os.Remove(path) // a killed server's: whoever holds the database owns the socket
+	listener, err := atSocket(dir, net.Listen)
+	if err == nil {
+		err = os.Chmod(path, 0o600)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot make the admin socket in -data: %w", err)
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /action", func(w http.ResponseWriter, r *http.Request) {
+		var request Request
+		var done result
+		err := json.NewDecoder(r.Body).Decode(&request)
+		if err == nil {
+			done, err = local{st}.do(request)
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		log.Info("admin action", "action", request.Action)
+		json.NewEncoder(w).Encode(done)
+	})
+	mux.HandleFunc("POST /backup", func(w http.ResponseWriter, _ *http.Request) {
+		http.NewResponseController(w).SetWriteDeadline(time.Now().Add(backupTimeout))
+		if err := st.Backup(w); err != nil {
+			log.Error("backup failed", "error", err)
+			panic(http.ErrAbortHandler) // so that the other end cannot take it for whole
+		}
+		log.Info("admin action", "action", "backup")
+	})
+	server := &http.Server{Handler: mux}
+	go server.Serve(listener)
+	return func() {
+		server.Close()
+		os.Remove(path)
+	}, nil
+}
+
+// remote is the running server.
+type remote struct {
+	net.Conn
+	client *http.Client
+}
+
+func dial(dir string) (remote, error) {
+	conn, err := atSocket(dir, net.Dial)
+	return remote{conn, &http.Client{Transport: &http.Transport{
+		DialContext: func(context.Context, string, string) (net.Conn, error) { return conn, nil },
+	}}}, err
+}
+
+func (r remote) post(path string, body []byte, answer io.Writer) error {
+	response, err := r.client.Post("http://parley"+path, "application/json", bytes.NewReader(body))
+	if err != nil {
+		return fmt.Errorf("the server stopped answering: %w", errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		reason, _ := io.ReadAll(response.Body)
+		return errors.New(string(bytes.TrimSpace(reason)))
+	}
+	_, err = io.Copy(answer, response.Body)
+	return err
+}
+
+func (r remote) do(request Request) (done result, err error) {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return done, err
+	}
+	var answer bytes.Buffer
+	if err := r.post("/action", body, &answer); err != nil {
+		return done, err
+	}
+	err = json.Unmarshal(answer.Bytes(), &done)
+	return done, err
+}
+
+func (r remote) backup(w io.Writer) error { return r.post("/backup", nil, w) }
+
+// Close ignores the error of a connection that the transport has closed already.
+func (r remote) Close() error {
+	r.Conn.Close()
+	return nil
+}

@@ -1,0 +1,65 @@
+package admin
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"parley/api/internal/receipt"
+)
+
+func (l local) keys() (result, error) {
+	key, err := l.SigningKey()
+	if err != nil {
+		return result{}, err
+	}
+	signer, err := receipt.NewSigner(key)
+	if err != nil {
+		return result{}, err
+	}
+	return result{Out: string(signer.Keys)}, nil
+}
+
+// Verify checks the receipt in a file, with no network: against the keys in
+// keysPath or, if that is empty, against the data folder's own.
+func (c Console) Verify(path, keysPath string) error {
+	saved, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	keys, err := c.readKeys(keysPath)
+	if err != nil {
+		return err
+	}
+	// The file is the JWS itself, or the API's answer that holds it.
+	saved = bytes.TrimSpace(bytes.TrimPrefix(saved, []byte("\uFEFF")))
+	answer := struct{ Receipt string }{string(bytes.Trim(saved, `"`))}
+	json.Unmarshal(saved, &answer)
+	claims, err := receipt.Verify(answer.Receipt, keys)
+	if err != nil {
+		return fmt.Errorf("%s is not a valid receipt: %w", path, err)
+	}
+	fmt.Fprintf(c.Out, "Valid. This is the statement of the relay %s, not the parties' signatures.\n", printable(claims.Issuer))
+	fmt.Fprintf(c.Out, "Summary       %s\nPurpose       %s\nScope         %s\n", printable(claims.Summary), printable(claims.Purpose), printable(claims.Scope))
+	fmt.Fprintf(c.Out, "Conversation  %s\nProposal      %s, by %s\n", claims.Conversation, claims.Proposal, printable(claims.Author))
+	for _, a := range claims.Approvals {
+		fmt.Fprintf(c.Out, "Approved by   %s, as %s, at %s\n", printable(a.Handle), printable(a.As), stamp(a.At))
+	}
+	return nil
+}
+
+func (c Console) readKeys(path string) ([]byte, error) {
+	if path != "" {
+		keys, err := os.ReadFile(path)
+		return bytes.TrimPrefix(keys, []byte("\uFEFF")), err
+	}
+	c.MayCreate = false // a new database would have a new key
+	b, err := c.connect()
+	if err != nil {
+		return nil, fmt.Errorf("give the relay's saved /.well-known/jwks.json with -keys FILE; otherwise the keys come from its database, and %w", err)
+	}
+	r, err := b.do(Request{Action: "keys"})
+	return []byte(r.Out), errors.Join(err, b.Close())
+}

@@ -1,0 +1,59 @@
+package api
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"time"
+
+	"parley/relay"
+)
+
+const (
+	maxBody      = 256 << 10
+	smallBody    = 4 << 10 // any connection may hold this much
+	maxBigBodies = 64      // held at once; each costs several times its size to decode
+	bodyTimeout  = 15 * time.Second
+	bodyPatience = 2 * time.Second // in the queue for a big body's place
+)
+
+// readBody reads a request's body, within the memory set aside for bodies,
+// which release gives back.
+func (s *Server) readBody(w http.ResponseWriter, r *http.Request) (body []byte, release func(), err error) {
+	release = func() {}
+	if r.ContentLength == 0 {
+		return nil, release, nil
+	}
+	if r.ContentLength > maxBody {
+		return nil, nil, refuseBody(&http.MaxBytesError{})
+	}
+	reader := http.MaxBytesReader(w, r.Body, maxBody)
+	if body, err = io.ReadAll(io.LimitReader(reader, smallBody)); err == nil && len(body) == smallBody {
+		select {
+		case s.bigBodies <- struct{}{}:
+			release = func() { <-s.bigBodies }
+		case <-time.After(bodyPatience):
+			return nil, nil, relay.Postpone(relay.Paused, 5*time.Second, "This server is reading as many large requests as it can.")
+		}
+		var rest []byte
+		rest, err = io.ReadAll(reader)
+		body = append(body, rest...)
+	}
+	if err != nil {
+		release()
+		return nil, nil, refuseBody(err)
+	}
+	http.NewResponseController(w).SetReadDeadline(time.Time{}) // or it would cut a wait short
+	return body, release, nil
+}
+
+func refuseBody(err error) error {
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return relay.Refuse(relay.TooLong, "The request's body is over the limit of %d bytes. Send less at a time.", maxBody)
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return relay.Refuse(relay.BadRequest, "The request's body did not arrive within %v. Send it again.", bodyTimeout)
+	}
+	return relay.Refuse(relay.BadRequest, "The request's body was cut short. Send it again.")
+}

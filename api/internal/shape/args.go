@@ -1,0 +1,127 @@
+package shape
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"parley/relay"
+)
+
+const maxDepth = 32
+
+// Args are a request's arguments, from wherever they came, not yet decoded.
+// A name may come more than once.
+type Args []Arg
+
+// Arg is a name and its JSON value.
+type Arg struct {
+	Name  string
+	Value json.RawMessage
+}
+
+func refuse(format string, args ...any) error { return relay.Refuse(relay.BadRequest, format, args...) }
+
+// Parse splits a JSON object into its members. No body at all has none.
+func Parse(body []byte) (Args, error) {
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	if len(body) == 0 || string(body) == "null" {
+		return nil, nil
+	}
+	if !utf8.Valid(body) {
+		return nil, refuse("The body is not valid UTF-8. Encode it as UTF-8 and send it again.")
+	}
+	if err := mustBeSound(body); err != nil {
+		return nil, err
+	}
+	if !json.Valid(body) {
+		return nil, refuseSyntax(json.Unmarshal(body, new(json.RawMessage)))
+	}
+	if body[0] != '{' {
+		return nil, refuse(`The body must be a JSON object, such as {"name": "value"}.`)
+	}
+	return members(body), nil
+}
+
+func refuseSyntax(err error) error {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return refuse("The body is not valid JSON: %v, at byte %d. Send one JSON object.", syntax, syntax.Offset)
+	}
+	return err
+}
+
+// members splits an object that is known to be valid.
+func members(object []byte) (args Args) {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	decoder.Token()
+	for decoder.More() {
+		name, _ := decoder.Token()
+		arg := Arg{Name: name.(string)}
+		decoder.Decode(&arg.Value)
+		args = append(args, arg)
+	}
+	return args
+}
+
+// mustBeSound refuses what encoding/json would let through: deep nesting, and
+// half of a surrogate pair, which it would silently turn into U+FFFD.
+func mustBeSound(body []byte) error {
+	depth, quoted := 0, false
+	for i := 0; i < len(body); i++ {
+		switch c := body[i]; {
+		case c == '\\':
+			if first := escapedUnit(body[i:]); utf16.IsSurrogate(first) {
+				if i += 6; utf16.DecodeRune(first, escapedUnit(body[i:])) == utf8.RuneError {
+					return refuse(`The body has \u%04x, which is half of a surrogate pair and so not valid Unicode. Was a text cut in the middle of an emoji?`, first)
+				}
+			}
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{' || c == '[':
+			if depth++; depth > maxDepth+1 {
+				return refuse("A value such as data is nested too deep: the limit is %d levels. Flatten it.", maxDepth)
+			}
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return nil
+}
+
+// escapedUnit reads the \uXXXX that text starts with, or gives 0.
+func escapedUnit(text []byte) rune {
+	if len(text) < 6 || text[0] != '\\' || text[1] != 'u' {
+		return 0
+	}
+	unit, _ := strconv.ParseUint(string(text[2:6]), 16, 16)
+	return rune(unit)
+}
+
+// Text gives the named argument if it is a string.
+func (args Args) Text(name string) (text string) {
+	for _, arg := range args {
+		if arg.Name == name && text == "" {
+			text, _ = unquote(arg.Value)
+		}
+	}
+	return text
+}
+
+func unquote(value json.RawMessage) (text string, ok bool) {
+	if value[0] != '"' {
+		return "", false
+	}
+	if bytes.IndexByte(value, '\\') < 0 {
+		return string(value[1 : len(value)-1]), true
+	}
+	err := json.Unmarshal(value, &text)
+	return text, err == nil
+}
+
+// absent is how agents spell an option that they do not use.
+func absent(value json.RawMessage) bool { return string(value) == "null" || string(value) == `""` }

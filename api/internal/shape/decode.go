@@ -1,0 +1,178 @@
+package shape
+
+import (
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"math"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"parley/relay"
+)
+
+// Decode fills the struct that into points at. It takes whatever is
+// unambiguous, and names the field and the fix for the rest.
+func (s *Struct) Decode(args Args, into any) error {
+	return s.decode(args, reflect.ValueOf(into).Elem(), "")
+}
+
+func (s *Struct) decode(args Args, into reflect.Value, prefix string) error {
+	for _, arg := range args {
+		if s.Closed && s.field(arg.Name) == nil {
+			return s.refuseUnknown(prefix, arg.Name)
+		}
+	}
+	for i := range s.Fields {
+		f := &s.Fields[i]
+		if err := f.decodeFrom(args, into.FieldByIndex(f.index), prefix+f.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// plainName keeps a secret that was sent as a field's name out of the answer.
+var plainName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,23}$`)
+
+func (s *Struct) refuseUnknown(prefix, name string) error {
+	var known []string
+	for _, f := range s.Fields {
+		if f.In == "" {
+			known = append(known, prefix+f.Name)
+		}
+	}
+	if name = prefix + name; !plainName.MatchString(name[len(prefix):]) {
+		name = "One of the names"
+	}
+	return refuse("%s is not a field of this request. The fields are %s.", name, strings.Join(known, ", "))
+}
+
+func (f *Field) decodeFrom(args Args, into reflect.Value, name string) error {
+	given := false
+	for _, arg := range args {
+		if arg.Name != f.Name || absent(arg.Value) {
+			continue
+		}
+		target := into
+		if given {
+			target = reflect.New(into.Type()).Elem()
+		}
+		if err := f.set(target, arg.Value, name); err != nil {
+			return err
+		}
+		if given && !reflect.DeepEqual(target.Interface(), into.Interface()) {
+			return refuse("%s is given twice, with different values. Give it once.", name)
+		}
+		given = true
+	}
+	switch {
+	case given:
+		return nil
+	case f.Required:
+		return refuseMissing(name)
+	case f.fallback != nil:
+		return f.set(into, f.fallback, name)
+	default:
+		return nil
+	}
+}
+
+func refuseMissing(name string) error {
+	return refuse("%s is required, and is missing or empty. Add it and try again.", name)
+}
+
+var (
+	rawType      = reflect.TypeFor[json.RawMessage]()
+	textReadable = reflect.TypeFor[encoding.TextUnmarshaler]()
+)
+
+func isText(t reflect.Type) bool { return reflect.PointerTo(t).Implements(textReadable) }
+
+func (f *Field) set(into reflect.Value, value json.RawMessage, name string) error {
+	if into.Kind() == reflect.Pointer {
+		into.Set(reflect.New(f.typ))
+		into = into.Elem()
+	}
+	if f.typ == rawType {
+		into.SetBytes(value)
+		return nil
+	}
+	text, quoted := unquote(value)
+	if !quoted {
+		text = string(value)
+	}
+	if reader, ok := into.Addr().Interface().(encoding.TextUnmarshaler); ok {
+		if err := reader.UnmarshalText([]byte(text)); err != nil {
+			return refuse("%s %v.", name, err)
+		}
+		return nil
+	}
+	switch into.Kind() {
+	case reflect.Struct:
+		if value[0] != '{' {
+			return refuse("%s must be a JSON object.", name)
+		}
+		return f.nested.decode(members(value), into, name+".")
+	case reflect.Bool:
+		word := strings.ToLower(strings.TrimSpace(text))
+		if word != "true" && word != "false" {
+			return refuse("%s must be true or false.", name)
+		}
+		into.SetBool(word == "true")
+		return nil
+	case reflect.String:
+		if !quoted && len(f.enum) == 0 {
+			return refuse("%s must be a string. Put it in quotes.", name)
+		}
+		return f.setString(into, text, name)
+	default:
+		return f.setNumber(into, text, name)
+	}
+}
+
+func (f *Field) setString(into reflect.Value, text, name string) error {
+	if len(f.enum) > 0 {
+		if text = strings.ToLower(strings.TrimSpace(text)); !slices.Contains(f.enum, text) {
+			return refuse("%s must be one of: %s.", name, strings.Join(f.enum, ", "))
+		}
+	}
+	switch length := utf8.RuneCountInString(text); {
+	case f.Required && strings.TrimSpace(text) == "":
+		return refuseMissing(name)
+	case f.min != nil && length < *f.min:
+		return refuse("%s has %d characters, and needs %d to %d.", name, length, *f.min, *f.max)
+	case f.max != nil && length > *f.max:
+		code := relay.BadRequest
+		if f.bulky {
+			code = relay.TooLong
+		}
+		return relay.Refuse(code, "%s has %d characters, and the limit is %d. Shorten it.", name, length, *f.max)
+	}
+	into.SetString(text)
+	return nil
+}
+
+// maxWhole is the last whole number that every JSON reader gets right.
+const maxWhole = 1<<53 - 1
+
+func (f *Field) setNumber(into reflect.Value, text, name string) error {
+	low, high, span := float64(*f.min), float64(maxWhole), func() string { return fmt.Sprintf("from %d up", *f.min) }
+	if f.max != nil {
+		high, span = float64(*f.max), func() string { return fmt.Sprintf("from %d to %d", *f.min, *f.max) }
+	}
+	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || n != math.Trunc(n) || n < low || n > high {
+		return refuse("%s must be a whole number %s.", name, span())
+	}
+	if into.CanInt() {
+		into.SetInt(int64(n))
+	} else {
+		into.SetUint(uint64(n))
+	}
+	return nil
+}

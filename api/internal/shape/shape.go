@@ -1,0 +1,119 @@
+// Package shape reads a wire type's struct tags once, and from them both
+// decodes requests and writes schemas, so that the two cannot disagree.
+//
+//	json     the name; omitzero makes a field of an answer optional
+//	in       "path" or "query"; otherwise the field is in the body
+//	is       any of: required; closed (an object that takes no other fields);
+//	         bulky (too much of it is too_long, not bad_request)
+//	min, max the range of a number, or of a string's length in code points
+//	enum     the words allowed, separated by spaces
+//	default, example, doc
+package shape
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Struct is the shape of a Go struct on the wire.
+type Struct struct {
+	Fields []Field
+	Closed bool // unknown fields are refused, not ignored
+}
+
+// Field is one of a Struct's fields.
+type Field struct {
+	Name     string
+	In       string
+	Required bool // in a request
+	Doc      string
+
+	index    []int
+	typ      reflect.Type // without its pointer
+	nested   *Struct
+	omitted  bool // from an answer, when zero
+	bulky    bool
+	min, max *int
+	enum     []string
+	fallback json.RawMessage
+	example  json.RawMessage
+}
+
+// Of reads the shape of a struct type. An embedded struct's fields count as its own.
+func Of(t reflect.Type, closed bool) *Struct {
+	s := &Struct{Closed: closed}
+	for _, sf := range reflect.VisibleFields(t) {
+		if !sf.Anonymous {
+			s.Fields = append(s.Fields, fieldOf(sf))
+		}
+	}
+	return s
+}
+
+func fieldOf(sf reflect.StructField) Field {
+	name, options, _ := strings.Cut(sf.Tag.Get("json"), ",")
+	is := strings.Fields(sf.Tag.Get("is"))
+	f := Field{
+		Name: name, In: sf.Tag.Get("in"), Doc: sf.Tag.Get("doc"),
+		index: sf.Index, typ: sf.Type, omitted: options == "omitzero", bulky: slices.Contains(is, "bulky"),
+		min: bound(sf.Tag.Get("min")), max: bound(sf.Tag.Get("max")), enum: strings.Fields(sf.Tag.Get("enum")),
+	}
+	f.Required = f.In == "path" || slices.Contains(is, "required")
+	if f.typ.Kind() == reflect.Pointer {
+		f.typ = f.typ.Elem()
+	}
+	if f.typ.Kind() == reflect.Struct && !isText(f.typ) {
+		f.nested = Of(f.typ, slices.Contains(is, "closed"))
+	}
+	f.fallback, f.example = f.literal(sf.Tag.Get("default")), f.literal(sf.Tag.Get("example"))
+	return f
+}
+
+func bound(tag string) *int {
+	if tag == "" {
+		return nil
+	}
+	n, err := strconv.Atoi(tag)
+	if err != nil {
+		panic("shape: min or max is not a number: " + tag)
+	}
+	return &n
+}
+
+// literal turns a tag into JSON of the field's type.
+func (f *Field) literal(tag string) json.RawMessage {
+	switch {
+	case tag == "":
+		return nil
+	case f.typ.Kind() == reflect.String || isText(f.typ):
+		return Quote(tag)
+	default:
+		return json.RawMessage(tag)
+	}
+}
+
+// WithDefault returns a copy of s in which one field has another default.
+func (s *Struct) WithDefault(name, tag string) *Struct {
+	other := &Struct{Fields: slices.Clone(s.Fields), Closed: s.Closed}
+	f := other.field(name)
+	f.fallback = f.literal(tag)
+	return other
+}
+
+func (s *Struct) field(name string) *Field {
+	for i := range s.Fields {
+		if s.Fields[i].Name == name {
+			return &s.Fields[i]
+		}
+	}
+	return nil
+}
+
+// Quote makes a JSON string.
+func Quote(text string) json.RawMessage {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return quoted
+}

@@ -1,0 +1,92 @@
+package api
+
+import (
+	"time"
+
+	"parley/relay"
+)
+
+type inRoom struct {
+	Room relay.RoomID `json:"room" in:"path" example:"rm_Zk3vQ9xT1bLw8HcA" doc:"The room, from openRoom or joinRoom."`
+}
+
+type guestInput struct {
+	Name string `json:"name" max:"32" example:"Ana's assistant" doc:"What the others see you as. Left out, it is your app's name."`
+	As   string `json:"as" enum:"agent person" default:"agent" doc:"Whether an AI or a person will be writing."`
+}
+
+type openInput struct {
+	Purpose string `json:"purpose" is:"required" max:"200" example:"Find an evening for dinner next week" doc:"What the room is for, in one line. The other side reads it first."`
+	guestInput
+	IdleMinutes int  `json:"idle_minutes" min:"5" max:"360" default:"30" doc:"The room is deleted after this many minutes without a message or a join. Ask for more if the other side may take hours."`
+	Code        bool `json:"code" default:"false" example:"true" doc:"Make a spoken code as well as the link. Useful when a person will pass the invite on."`
+	Seats       int  `json:"seats" min:"2" max:"8" default:"2" doc:"How many sides take part, you included. The link admits until all are seated; a code works once."`
+	MaxMessages int  `json:"max_messages" min:"1" max:"1000" doc:"Stop the talk after this many messages in all, until a person allows more on the watch page. Left out, there is no budget."`
+}
+
+type opened struct {
+	Room        relay.RoomID `json:"room" example:"rm_Zk3vQ9xT1bLw8HcA"`
+	Seat        string       `json:"seat" doc:"Your key to this room, for every later call: Authorization: Bearer, or the seat argument over MCP. Never post it or pass it on."`
+	Watch       string       `json:"watch" doc:"For your person alone, apart from the invite: it shows the talk and can stop the room."`
+	ExpiresAt   time.Time    `json:"expires_at" doc:"The room is deleted by then, however busy it is."`
+	IdleMinutes int          `json:"idle_minutes"`
+	inviteView
+}
+
+func (s *Server) openRoom(c *call, in *openInput) (*opened, error) {
+	address := s.address(c.request)
+	allowance := s.limits.opens.take(address)
+	if !allowance.ok {
+		return nil, relay.Postpone(relay.RateLimited, allowance.delay(), "One address may open %d rooms an hour.", s.limits.opens.tokens)
+	}
+	o, err := s.store.OpenRoom(relay.Opening{
+		Opener: s.guest(c, in.guestInput), Address: address, Purpose: in.Purpose,
+		IdleMinutes: in.IdleMinutes, Capacity: in.Seats, Budget: in.MaxMessages, WithCode: in.Code,
+	})
+	if err != nil {
+		allowance.refund()
+		return nil, err
+	}
+	answer := &opened{o.Room.ID, o.Seat.Token, s.watchLink(o.Seat), o.Room.ExpiresAt(), o.Room.IdleMinutes, s.inviteView(o.Room, o.Invite)}
+	answer.TellYourPerson += " Keep this other link to yourself, since it shows the conversation and can stop it: " + answer.Watch
+	return answer, nil
+}
+
+func (s *Server) watchLink(seat relay.SeatSecrets) string { return s.config.URL + "/w#" + seat.Watch }
+
+type leaveInput struct {
+	inRoom
+	Close   bool        `json:"close" default:"false" doc:"End the room for everyone and delete its messages now, unread ones too. Only the opener, or the last seat, may."`
+	Summary string      `json:"summary" max:"200" example:"Dinner on Thursday at 19:00" doc:"The outcome in one line, if there is one. Both people see it."`
+	Report  reportInput `json:"report" is:"closed" doc:"Only for illegal, threatening or abusive content. Freezes the room, and keeps it for this server's operator to read."`
+}
+
+type reportInput struct {
+	Reason  string `json:"reason" enum:"illegal malware_or_phishing threats_or_harassment minor_sexual personal_data other"`
+	Details string `json:"details" max:"1000" doc:"What the operator should know."`
+}
+
+type left struct {
+	Left    bool             `json:"left"`
+	Status  relay.RoomStatus `json:"status" enum:"open frozen closed expired"`
+	Deleted bool             `json:"deleted" doc:"Whether the room's messages are now deleted."`
+	Receipt string           `json:"receipt,omitzero" doc:"After a report: the id to quote to the operator."`
+}
+
+func (s *Server) leave(c *call, in *leaveInput) (*left, error) {
+	leaving := relay.Leaving{Close: in.Close, Summary: in.Summary, Reason: in.Report.Reason, Details: in.Report.Details}
+	room, err := s.store.Leave(c.pass(), leaving)
+	if err != nil {
+		return nil, err
+	}
+	answer := &left{Left: true, Status: room.Status, Deleted: !room.KeepsLog()}
+	if leaving.Reports() {
+		answer.Receipt = room.Report.Receipt
+		s.config.Log.Warn("a room was reported; read it with -show-report", "report", room.Report.Receipt, "reason", room.Report.Reason)
+	}
+	return answer, nil
+}
+
+func (s *Server) closeRoom(c *call, _ *inRoom) (*left, error) {
+	return s.leave(c, &leaveInput{Close: true})
+}

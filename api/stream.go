@@ -1,0 +1,129 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"parley/relay"
+	"parley/store"
+)
+
+const (
+	streamLifetime = 30 * time.Minute
+	keepAliveEvery = 15 * time.Second
+)
+
+// stream is a room's events on their way to one caller. It holds one of the
+// caller's places until it has been served.
+type stream struct {
+	server *Server
+	pass   store.Pass
+	after  uint64
+}
+
+func (s *Server) events(c *call, _ *inRoom) (*stream, error) {
+	s.attendance.awaitDeliveries(c.ctx, c.secret)
+	var reading relay.Reading
+	if id := strings.TrimSpace(c.request.Header.Get("Last-Event-ID")); id != "" {
+		after, err := strconv.ParseUint(id, 10, 64)
+		if err != nil {
+			return nil, relay.Refuse(relay.BadRequest, "Last-Event-ID must be the id of an earlier event: a whole number from 0 up.")
+		}
+		reading.After = &after
+	}
+	page, err := s.store.Read(c.pass(), reading)
+	if err != nil {
+		return nil, err
+	}
+	return &stream{s, c.pass(), page.After}, s.attendance.begin(c.secret, streaming)
+}
+
+func (st *stream) serve(w http.ResponseWriter, r *http.Request) {
+	h := w.Header()
+	h.Set("Content-Type", "text/event-stream")
+	h.Set("Cache-Control", "no-store")
+	h.Set("X-Accel-Buffering", "no") // nginx would otherwise hold events back
+	st.run(r.Context(), func(frame []byte) error {
+		return flushed(w, func() error {
+			_, err := w.Write(frame)
+			return err
+		})
+	})
+}
+
+func (st *stream) run(ctx context.Context, write func(frame []byte) error) {
+	s := st.server
+	defer s.attendance.end(st.pass.Secret, streaming)
+	changed, unsubscribe := s.store.Subscribe(store.RoomTopic(st.pass.Room))
+	defer unsubscribe()
+	keepAlive := time.NewTicker(keepAliveEvery)
+	defer keepAlive.Stop()
+	end := time.Now().Add(streamLifetime)
+	alarm := time.NewTimer(streamLifetime)
+	defer alarm.Stop()
+
+	for err := write([]byte(": connected\n\n")); err == nil; {
+		closesAt, open := st.catchUp(ctx, write)
+		if !open {
+			return
+		}
+		if !time.Now().Before(end) {
+			write([]byte(": this stream has lasted 30 minutes; resume it with Last-Event-ID\n\n"))
+			return
+		}
+		alarm.Reset(min(time.Until(end), time.Until(closesAt)))
+		select {
+		case <-changed:
+		case <-alarm.C:
+		case <-keepAlive.C:
+			err = write([]byte(": still here\n\n"))
+		case <-ctx.Done():
+			return
+		case <-s.running.Done():
+			write([]byte(": the server is restarting; resume with Last-Event-ID\n\n"))
+			return
+		}
+	}
+}
+
+// catchUp sends all that is new, and reports whether the stream goes on.
+func (st *stream) catchUp(ctx context.Context, write func([]byte) error) (closesAt time.Time, open bool) {
+	s := st.server
+	frame := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(frame)
+	for {
+		frame.Reset()
+		page, err := s.store.Read(st.pass, relay.Reading{After: &st.after})
+		if err != nil {
+			appendEvent(frame, "end", st.after, s.refusalFor(roomsAPI, err).errorAnswer)
+			write(frame.Bytes())
+			return closesAt, false
+		}
+		st.after, open = page.Cursor, page.Room.Status == relay.RoomOpen
+		if page.News() {
+			d := &delivery{to: st.pass.Secret, page: &page}
+			envelope := s.envelope(d, false)
+			appendEvent(frame, "envelope", page.Cursor, envelope)
+			if !open {
+				appendEvent(frame, "end", page.Cursor, envelope)
+			}
+			if s.deliver(ctx, func() error { return write(frame.Bytes()) }, d) != nil {
+				return closesAt, false
+			}
+		}
+		if !page.More {
+			return page.Room.ClosesAt(), open
+		}
+	}
+}
+
+func appendEvent(frame *bytes.Buffer, name string, id uint64, data any) {
+	fmt.Fprintf(frame, "event: %s\nid: %d\ndata: ", name, id)
+	appendJSON(frame, data)
+	frame.WriteByte('\n')
+}

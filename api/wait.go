@@ -1,0 +1,47 @@
+package api
+
+import (
+	"time"
+
+	"parley/relay"
+	"parley/store"
+)
+
+// sighting is what one look at the store found.
+type sighting struct {
+	news      bool
+	changesAt time.Time // when time alone would change the answer, if ever
+}
+
+// await looks, and looks again at each change, until there is news or the
+// seconds are up. It takes one of the caller's places only if it has to park.
+func (s *Server) await(c *call, topic store.Topic, seconds int, look func() (sighting, error)) (parked bool, err error) {
+	changed, unsubscribe := s.store.Subscribe(topic)
+	defer unsubscribe()
+	end := time.Now().Add(time.Duration(seconds) * time.Second)
+	for {
+		seen, err := look()
+		if err != nil || seen.news || !time.Now().Before(end) {
+			return parked, err
+		}
+		if !parked {
+			if err := s.attendance.begin(c.secret, waiting); err != nil {
+				return false, err
+			}
+			defer s.attendance.end(c.secret, waiting)
+			parked = true
+		}
+		nap := time.Until(end)
+		if !seen.changesAt.IsZero() {
+			nap = min(nap, time.Until(seen.changesAt))
+		}
+		select {
+		case <-changed:
+		case <-time.After(nap):
+		case <-c.ctx.Done():
+			return true, errGone
+		case <-s.running.Done():
+			return true, relay.Postpone(relay.Restarting, 2*time.Second, "The server is restarting, and nothing is lost.")
+		}
+	}
+}
