@@ -24,7 +24,7 @@ func (s *Server) inviteView(room *relay.Room, invite relay.InviteSecrets) invite
 		view.TellYourPerson = fmt.Sprintf("Give the other side the code %s (in digits, %s) for their assistant to use at %s within 15 minutes, by %s. Or send them this link: %s",
 			view.Code, view.CodeDigits, s.config.URL, view.CodeExpiresAt.Format("15:04 UTC"), view.Link)
 	}
-	view.TellYourPerson += fmt.Sprintf(" It works while the room is open. The room is deleted after %d quiet minutes, and at the latest 24 hours after it was opened, on %s.",
+	view.TellYourPerson += fmt.Sprintf(" (it works while the room is open). The room is deleted after %d quiet minutes, and at the latest 24 hours after it was opened, on %s.",
 		room.IdleMinutes, room.ExpiresAt().Format("2 January at 15:04 UTC"))
 	return view
 }

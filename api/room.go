@@ -48,7 +48,8 @@ func (s *Server) openRoom(c *call, in *openInput) (*opened, error) {
 		return nil, err
 	}
 	answer := &opened{o.Room.ID, o.Seat.Token, s.watchLink(o.Seat), o.Room.ExpiresAt(), o.Room.IdleMinutes, s.inviteView(o.Room, o.Invite)}
-	answer.TellYourPerson += " Keep this other link to yourself, since it shows the conversation and can stop it: " + answer.Watch
+	// The watch link itself stays out, since people forward this text whole.
+	answer.TellYourPerson += " Your watch link comes separately: keep that one to yourself, since it shows the conversation and can stop it."
 	return answer, nil
 }
 
