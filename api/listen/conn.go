@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"net"
-	"net/http"
 	"strings"
 )
 
@@ -46,15 +45,10 @@ func countFields(text []byte) (fields int32) {
 	return fields
 }
 
-// enter follows the connection from one request to the next.
-func (c *conn) enter(state http.ConnState) {
-	switch state {
-	case http.StateActive:
-		c.socket.serving.Store(true)
-	case http.StateIdle:
-		c.socket.serving.Store(false)
-		c.fields = c.fieldsLastRead // that read may have held the start of the next request
-	}
+// rest readies the connection for its next request.
+func (c *conn) rest() {
+	c.socket.serving.Store(false)
+	c.fields = c.fieldsLastRead // that read may have held the start of the next request
 }
 
 // CloseWrite lets net/http deliver a refusal to a caller who is still sending.

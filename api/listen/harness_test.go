@@ -3,7 +3,6 @@ package listen
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -21,6 +20,8 @@ import (
 	"time"
 
 	"github.com/matryer/is"
+
+	"parley/api/internal/memnet"
 )
 
 const get = "GET / HTTP/1.1\r\nHost: relay.test\r\n\r\n"
@@ -119,9 +120,7 @@ type caller struct {
 
 func dialRaw(t *testing.T, p port) caller {
 	dial := new(net.Dialer).DialContext
-	if inMemory, ok := p.Listener.(interface {
-		DialContext(context.Context, string, string) (net.Conn, error)
-	}); ok {
+	if inMemory, ok := p.Listener.(*memnet.Listener); ok {
 		dial = inMemory.DialContext
 	}
 	conn, err := dial(t.Context(), "tcp", p.Addr().String())

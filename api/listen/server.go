@@ -35,7 +35,11 @@ func newServer(logger *slog.Logger) *http.Server {
 		MaxHeaderBytes:               maxHeaderBytes,
 		DisableGeneralOptionsHandler: true, // it would pass by guard
 		ErrorLog:                     log.New(errorLog{logger, rate.NewLimiter(rate.Every(time.Minute), 10)}, "", 0),
-		ConnState:                    func(c net.Conn, state http.ConnState) { c.(*conn).enter(state) },
+		ConnState: func(c net.Conn, state http.ConnState) {
+			if state == http.StateIdle {
+				c.(*conn).rest()
+			}
+		},
 		ConnContext: func(ctx context.Context, c net.Conn) context.Context {
 			return context.WithValue(ctx, connKey{}, c)
 		},
@@ -46,6 +50,7 @@ func newServer(logger *slog.Logger) *http.Server {
 func (l *Listener) guard(handler http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c := r.Context().Value(connKey{}).(*conn)
+		c.socket.serving.Store(true)
 		if r.ContentLength != 0 {
 			c.SetReadDeadline(time.Now().Add(unreadBodyTimeout))
 		}

@@ -4,14 +4,18 @@ import (
 	"errors"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strings"
 )
+
+// hasScheme also matches a mistyped one, which must not be taken for a host.
+var hasScheme = regexp.MustCompile(`(?i)^(\w+://|https?[:/]/)`)
 
 // parseAddress reduces an address, as typed or pasted, to its scheme and host.
 // A relay is served at its host's root, so any page's address will do.
 func parseAddress(typed string) (string, error) {
 	text := strings.Trim(typed, " \t\r\n\"'<>")
-	if !strings.Contains(text, "://") {
+	if !hasScheme.MatchString(text) {
 		text = "//" + text
 	}
 	u, err := url.Parse(text)

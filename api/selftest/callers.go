@@ -72,14 +72,15 @@ func (s sighting) judge() finding {
 	// On the proxy's own machine our address is rightly trusted, so forging proves nothing.
 	sameMachine := s.dialled.IsLoopback() || s.self == s.dialled
 	forgeryWorks := s.forged.caller().Contains(forgedNear)
+	seenAsLoopback := seen.Addr().IsLoopback() || seen.Contains(netip.IPv6Loopback())
 	// NAT can change our address to a public one, or keep it within a private network, but no more.
 	replaced := !seen.Contains(s.self) && !s.dialled.IsLoopback() &&
-		(seen.Addr().IsLoopback() || isPublic(s.self) || isPublic(s.dialled) && !isPublic(seen.Addr()))
-	proxied := s.signed || s.forged.Proxy == "none" || replaced && seen.Addr().IsLoopback()
+		(seenAsLoopback || isPublic(s.self) || isPublic(s.dialled) && !isPublic(seen.Addr()))
+	proxied := s.signed || s.forged.Proxy == "none" || replaced && seenAsLoopback
 
 	switch {
 	case s.honest.Proxy == "untrusted":
-		return finding{seenAsProxy + "its forwarding headers are not trusted", fmt.Sprintf("Start the relay with -trusted-proxy %s, and have the proxy set X-Forwarded-For.", seen)}
+		return finding{seenAsProxy + "its forwarding headers are not trusted", fmt.Sprintf("Start the relay with -trusted-proxy %s, and have the proxy set X-Forwarded-For.", asRange(seen))}
 	case s.forged.caller().Contains(forgedFar):
 		return finding{"a forged X-Forwarded-For is believed: addresses that are no proxy of yours are trusted", fixNarrowRange}
 	case s.honest.Proxy == "none" && proxied && forgeryWorks:
@@ -112,6 +113,14 @@ func (h health) caller() netip.Prefix {
 	}
 	prefix, _ := netip.ParsePrefix(h.Caller) // if invalid, it contains nothing
 	return prefix
+}
+
+// asRange is what to trust for a proxy seen as caller. The /64 of ::1 would be misleading.
+func asRange(caller netip.Prefix) string {
+	if caller.Contains(netip.IPv6Loopback()) {
+		return "::1/128"
+	}
+	return caller.String()
 }
 
 func ipOf(address net.Addr) netip.Addr {
