@@ -56,11 +56,10 @@ function drawMessage(message, { you }) {
  * @param {RoomEvent} event
  * @param {Envelope} envelope
  */
-function drawEvent({ what, seat, at, summary }, { members }) {
-  const name = members?.find((member) => member.seat === seat)?.name;
-  const named = name && what.startsWith(`${seat} `);
+function drawEvent({ what, at, summary }, { members }) {
+  const subject = members?.find(({ seat }) => what.startsWith(`${seat} `));
   return el("p", "event",
-    named && el("b", "words", name),
-    `${named ? what.slice(1) : what} · ${localTime(at)}`,
+    subject && el("b", "words", subject.name),
+    `${what.slice(subject?.seat.length)} · ${localTime(at)}`,
     summary && el("q", "words", summary));
 }

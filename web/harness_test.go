@@ -1,0 +1,118 @@
+package web_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+)
+
+// The browser tests share one real server and one Chromium. Their settings:
+//
+//	PARLEY_TEST_REQUIRE_BROWSER  fail, rather than skip, without Chromium
+//	PARLEY_TEST_AXE              path of axe.min.js, to check accessibility
+//	PARLEY_TEST_SCREENSHOTS      folder for a picture of each audited page
+var shared struct {
+	url, binary, data string
+	browser           context.Context
+	cleanups          []func()
+}
+
+const patience = 30 * time.Second
+
+func TestMain(m *testing.M) {
+	code := m.Run()
+	for i := len(shared.cleanups) - 1; i >= 0; i-- {
+		shared.cleanups[i]()
+	}
+	os.Exit(code)
+}
+
+var start = sync.OnceValue(func() error {
+	if err := startServer(); err != nil {
+		return err
+	}
+	return startBrowser()
+})
+
+// inBrowser begins every browser test.
+func inBrowser(t *testing.T) {
+	t.Helper()
+	if _, err := exec.LookPath("chromium"); err != nil {
+		if os.Getenv("PARLEY_TEST_REQUIRE_BROWSER") != "" {
+			t.Fatal("PARLEY_TEST_REQUIRE_BROWSER is set, but chromium is not on PATH")
+		}
+		t.Skip("browser test skipped: chromium is not on PATH")
+	}
+	t.Parallel()
+	if err := start(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func startServer() error {
+	dir, err := os.MkdirTemp("", "parley-pages-")
+	if err != nil {
+		return err
+	}
+	shared.cleanups = append(shared.cleanups, func() { os.RemoveAll(dir) })
+	shared.binary, shared.data = filepath.Join(dir, "parley"), filepath.Join(dir, "data")
+	if out, err := exec.Command("go", "build", "-o", shared.binary, "parley").CombinedOutput(); err != nil {
+		return fmt.Errorf("building the server: %w\n%s", err, out)
+	}
+
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	free.Close()
+	shared.url = "http://" + free.Addr().String()
+	server := exec.Command(shared.binary, "-listen", free.Addr().String(), "-data", shared.data,
+		"-limit-scale", "100", "-notify-hosts", "127.0.0.1", "-name", "Example Co-op", "-contact", "relay@example.org")
+	if err := server.Start(); err != nil {
+		return err
+	}
+	shared.cleanups = append(shared.cleanups, func() { server.Process.Kill(); server.Wait() })
+
+	healthy := eventually(func() bool {
+		response, err := http.Get(shared.url + "/healthz")
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+	})
+	if !healthy {
+		return fmt.Errorf("the server at %s never became healthy", shared.url)
+	}
+	return nil
+}
+
+func startBrowser() error {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath("chromium"), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	browser, quit := chromedp.NewContext(allocator)
+	shared.browser, shared.cleanups = browser, append(shared.cleanups, stop, quit)
+	return chromedp.Do(browser)
+}
+
+// eventually reports whether the condition came true in time.
+func eventually(condition func() bool) bool {
+	deadline := time.After(patience)
+	for tick := time.Tick(20 * time.Millisecond); !condition(); {
+		select {
+		case <-tick:
+		case <-deadline:
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,104 @@
+package web_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/matryer/is"
+)
+
+// markup fits the shortest field, a name.
+const markup = `<img src=x onerror=alert(1)>"&lt`
+
+func (b *tab) seesAsText(selectors ...string) {
+	b.t.Helper()
+	for _, selector := range selectors {
+		b.sees(selector, markup[:28])
+	}
+	b.seesNo(`img[src="x"], a[href*="example.org"]`)
+}
+
+func TestMarkupInARoomStaysText(t *testing.T) {
+	inBrowser(t)
+	long := strings.Repeat("W", 150)
+	ana := openRoom(t, object{"purpose": markup + long, "name": markup, "seats": 3})
+	ben := joinRoom(t, ana.Link, markup)
+	ben.post("messages", object{"text": markup + " https://example.org/" + long, "data": object{markup: []string{markup, long}}})
+	ben.post("leave", object{"summary": markup + long})
+
+	watch, chat := visit(t, ana.Watch), visit(t, ana.Link)
+	chat.joinAs(strings.Repeat("W", 32))
+	for _, b := range []*tab{watch, chat} {
+		b.seesAsText("#purpose", ".member", ".byline", ".bubble .words", ".data", ".event b", ".event q")
+		b.sees(".tags", "1 link, not checked")
+		b.sees(".tags", "may be posing")
+	}
+	watch.audit("markup-room")
+	ana.post("leave", object{"close": true, "summary": markup + long})
+	watch.seesAsText(".outcome")
+	late := visit(t, ana.Watch)
+	late.seesAsText("#dead-end")
+	late.audit("markup-outcome")
+}
+
+func TestMarkupAtTheDeskStaysText(t *testing.T) {
+	inBrowser(t)
+	long := strings.Repeat("W", 150)
+	handle, code := setupCode(t, "ana", markup)
+	setup := visit(t, shared.url+"/setup#"+code)
+	setup.click("#redeem", "Set up my account")
+	setup.seesAsText("h1")
+	ana, ben := agent{t: t, secret: setup.text("#token"), handle: handle}, account(t, "ben", markup)
+
+	talk := ben.invite(ana, markup+long, markup+long)
+	ana.accept(talk)
+	ben.tell(talk, markup+" https://example.org/"+long)
+	proposal := ben.propose(talk, markup+" pay \u202e001\U000e0041 👩‍👩‍👧 "+long)
+	desk := setup.text("#desk-address")
+	agent{t: t, secret: secretOf(desk)}.call("POST", pilot+"/desk/settings", object{"only_person": true})
+	ana.approve(proposal)
+
+	b := visit(t, desk)
+	b.click("#conversations", "Messages")
+	b.seesAsText("h1", "#conversations h3", "#conversations dd:nth-of-type(1)", "#conversations dd:nth-of-type(2)",
+		".proposal .exact", ".byline", ".bubble", "#requests dd", "#requests .exact")
+	b.audit("markup-desk")
+	b.click("#requests", "Approve")
+	b.seesAsText("dialog .exact")
+	b.sees("dialog .exact", "pay U+202E001U+E0041 👩‍👩‍👧")
+	b.audit("markup-approve")
+}
+
+func TestALinkPreviewUsesNothingUp(t *testing.T) {
+	inBrowser(t)
+	is := is.New(t)
+	ana := openRoom(t, object{"purpose": "Previewed"})
+	_, code := setupCode(t, "ana", "Ana")
+	proxy := startProxy(t)
+
+	visit(t, proxy.url+"/setup#"+code).seesNo("#code-field")
+	visit(t, proxy.link(ana.Link)).sees("#invite-state", "The invite is live")
+	visit(t, proxy.link(ana.Watch)).sees("#purpose", "Previewed")
+
+	is.Equal(proxy.seen("POST|DELETE"), []string{"POST /v1/invites/peek"})
+	is.Equal(joinRoom(t, ana.Link, "Ben").Status, "open")
+	is.Equal(agent{t: t}.try("POST", pilot+"/setup", object{"code": code}).HTTPStatus, 201)
+}
+
+func TestReadingPagesFitAndAreAccessible(t *testing.T) {
+	inBrowser(t)
+	b := visit(t, shared.url+"/terms")
+	b.sees("article", "run by Example Co-op")
+	b.audit("terms")
+
+	b.goTo("/no-such-page")
+	b.sees("h1", "Page not found")
+	b.audit("not-found")
+
+	b.goTo("/docs")
+	for _, path := range evaluate[[]string](b, `[...document.querySelectorAll(".manual nav a")].map(a => a.pathname)`) {
+		b.goTo(path)
+		b.counts("h1", 1)
+		b.audit(strings.ReplaceAll(path[1:], "/", "-"))
+	}
+}
