@@ -96,6 +96,6 @@ func (b *bench) report(chosen []scenario) error {
 		}
 		rows = append(rows, measured...)
 	}
-	fmt.Printf("%s\nMedians of %d runs of %v. %s. %s.\n", table(rows), b.runs, b.length, strings.Join(versions, ", "), hardware())
+	fmt.Printf("%s\nMedians; runs: %d, timed for %v each. %s. %s.\n", table(rows), b.runs, b.length, strings.Join(versions, ", "), hardware())
 	return nil
 }

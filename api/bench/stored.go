@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"log"
+	"time"
 )
 
 const (
@@ -45,6 +46,7 @@ func (b *bench) stored() ([]row, error) {
 		defer s.stop()
 		servers = append(servers, s)
 	}
+	time.Sleep(2 * time.Second) // the first sweep after filling still has cursors to save
 	sweep, err := b.medians(microseconds, func() ([]float64, error) {
 		return collect(len(servers), func(i int) (float64, error) { return servers[i].meanSweep(b.length) })
 	})
