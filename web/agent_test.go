@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
-	"io"
 	"net/http"
 	"os/exec"
 	"strings"
@@ -59,7 +58,6 @@ func (a agent) try(method, path string, body any) answer {
 	defer response.Body.Close()
 	got := answer{HTTPStatus: response.StatusCode}
 	is.NoErr(json.NewDecoder(response.Body).Decode(&got))
-	io.Copy(io.Discard, response.Body)
 	return got
 }
 

@@ -36,12 +36,16 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-var start = sync.OnceValue(func() error {
-	if err := startServer(); err != nil {
-		return err
+var serverStarted, browserStarted = sync.OnceValue(startServer), sync.OnceValue(startBrowser)
+
+// withServer begins every test that needs the real server.
+func withServer(t *testing.T) {
+	t.Helper()
+	t.Parallel()
+	if err := serverStarted(); err != nil {
+		t.Fatal(err)
 	}
-	return startBrowser()
-})
+}
 
 // inBrowser begins every browser test.
 func inBrowser(t *testing.T) {
@@ -52,8 +56,8 @@ func inBrowser(t *testing.T) {
 		}
 		t.Skip("browser test skipped: chromium is not on PATH")
 	}
-	t.Parallel()
-	if err := start(); err != nil {
+	withServer(t)
+	if err := browserStarted(); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/matryer/is"
 )
 
@@ -32,6 +33,7 @@ func TestWatchAndStop(t *testing.T) {
 
 	b.click(".room-bar", "Stop room")
 	b.audit("watch-stop")
+	b.do(chromedp.KeyEvent(kb.Enter)) // a stray key confirms nothing
 	b.confirm("Cancel")
 	is.Equal(ben.read("wait=0").Status, "open")
 

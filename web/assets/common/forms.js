@@ -44,8 +44,8 @@ export function button(label, className, onClick) {
 }
 
 /**
- * Asks in a dialog, which stays open to show a failure. Focus starts on Cancel
- * unless there is a field, so that a stray Enter commits to nothing.
+ * Asks in a dialog, which stays open to show a failure. Focus starts on the title,
+ * so that a long text is read from its top and a stray Enter commits to nothing.
  * @param {{title: string, body: (Node | string)[], label: string, danger?: boolean, action: Action}} question
  */
 export function confirm({ title, body, label, danger, action }) {
@@ -62,4 +62,5 @@ export function confirm({ title, body, label, danger, action }) {
     dialog.close();
   });
   dialog.showModal();
+  byId("confirm-title").focus();
 }

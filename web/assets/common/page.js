@@ -23,11 +23,12 @@ export function showOnly(id) {
 }
 
 /**
+ * Ends the page. Whatever it had shown is dropped, not merely hidden.
  * @param {string} title
  * @param {string} text
  */
 export function showDeadEnd(title, text) {
-  document.querySelector("dialog")?.close();
+  document.querySelector("main")?.replaceChildren(byId("dead-end"));
   setText("dead-end-title", title);
   setText("dead-end-text", text);
   showOnly("dead-end");

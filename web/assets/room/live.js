@@ -50,7 +50,6 @@ export class LiveRoom {
   freeze(receipt) {
     this.#poll.stop();
     this.transcript = { purpose: "", entries: [], outcome: "" };
-    for (const id of ["purpose", "log", "members", "standing"]) fill(byId(id));
     showDeadEnd(frozen.label, receipt ? `${frozen.text} Your report's receipt is ${receipt}.` : frozen.text);
   }
 
@@ -111,8 +110,9 @@ export class LiveRoom {
 
     document.querySelector("dialog")?.close();
     showStatus(label, "");
+    byId("room").classList.add("ended");
     for (const id of ["stop", "report", "while-open"]) show(id, false);
-    for (const id of ["time-left", "trouble"]) setText(id, "");
+    for (const id of ["role", "time-left", "trouble"]) setText(id, "");
     fill(byId("standing"),
       outcome && el("p", "outcome", el("span", "eyebrow", "Outcome"), el("span", "words", outcome)),
       el("p", "", `${text} What you see here lasts until you leave this page; download the transcript to keep it.`));

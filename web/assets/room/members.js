@@ -21,7 +21,7 @@ export function showMembers(envelope, entries) {
   }));
   const free = freeSeats(envelope);
   const vacancies = free > 0 ? `${count(free, "seat")} free. ` : "";
-  setText("room-limits", `${vacancies}Each message resets the clock, until ${localTime(expires_at)}.`);
+  setText("room-limits", `${vacancies}Each message resets the clock; the room ends by ${localTime(expires_at)} at the latest.`);
 }
 
 /**
