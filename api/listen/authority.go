@@ -21,11 +21,11 @@ import (
 
 // authority obtains and renews the certificate for -domain, and for no other name.
 type authority struct {
-	domain    string
-	manager   *autocert.Manager
-	plainHTTP http.Handler // for :80: the ACME challenge, else a redirect
-	log       *slog.Logger
-	complain  rate.Sometimes
+	domain     string
+	manager    *autocert.Manager
+	challenges http.Handler
+	log        *slog.Logger
+	complain   rate.Sometimes
 }
 
 func newAuthority(config Config) (*authority, error) {
@@ -48,23 +48,25 @@ func newAuthority(config Config) (*authority, error) {
 		Cache:      autocert.DirCache(cache),
 		Client:     &acme.Client{DirectoryURL: config.ACMEDirectory},
 	}
-	redirect := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// The host is ours, never the request's.
-		target := url.URL{Scheme: "https", Host: domain, Path: r.URL.Path, RawPath: r.URL.RawPath, RawQuery: r.URL.RawQuery}
-		if r.Method != http.MethodGet && r.Method != http.MethodHead {
-			// A redirect would hide from the caller that it sends secrets in the clear.
-			http.Error(w, "Use https://"+domain+", not http://.", http.StatusBadRequest)
-			return
-		}
-		http.Redirect(w, r, target.String(), http.StatusPermanentRedirect)
-	})
-	return &authority{
-		domain:    domain,
-		manager:   manager,
-		plainHTTP: manager.HTTPHandler(redirect),
-		log:       config.Log,
-		complain:  rate.Sometimes{Interval: 10 * time.Minute},
-	}, nil
+	a := &authority{domain: domain, manager: manager, log: config.Log, complain: rate.Sometimes{Interval: 10 * time.Minute}}
+	a.challenges = manager.HTTPHandler(http.HandlerFunc(a.redirect))
+	return a, nil
+}
+
+// ServeHTTP is all that port 80 offers: the ACME challenge, else a redirect.
+func (a *authority) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	r.Host = a.domain // the host policy would refuse an authority that adds ":80"
+	a.challenges.ServeHTTP(w, r)
+}
+
+func (a *authority) redirect(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		// A redirect would hide from the caller that it sends secrets in the clear.
+		http.Error(w, "Use https://"+a.domain+", not http://.", http.StatusBadRequest)
+		return
+	}
+	target := url.URL{Scheme: "https", Host: a.domain, Path: r.URL.Path, RawPath: r.URL.RawPath, RawQuery: r.URL.RawQuery}
+	http.Redirect(w, r, target.String(), http.StatusPermanentRedirect)
 }
 
 // parseDomain takes a name in any case, or pasted from an address bar.

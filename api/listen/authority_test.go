@@ -76,7 +76,7 @@ func TestThePlainPortOnlyAnswersTheChallengeAndRedirects(t *testing.T) {
 	write(t, filepath.Join(config.DataDir, "certificates", "token+http-01"), []byte("proof"))
 	serve(t, l, hello)
 
-	_, body := dialRaw(t, *l.challenge).send("GET /.well-known/acme-challenge/token HTTP/1.1\r\nHost: relay.test\r\n\r\n").answer()
+	_, body := dialRaw(t, *l.challenge).send("GET /.well-known/acme-challenge/token HTTP/1.1\r\nHost: relay.test:80\r\n\r\n").answer()
 	is.Equal(body, "proof")
 	resp, _ := dialRaw(t, *l.challenge).send("GET /docs?a=b HTTP/1.1\r\nHost: other.test\r\n\r\n").answer()
 	is.Equal(resp.Header.Get("Location"), "https://relay.test/docs?a=b")

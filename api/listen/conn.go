@@ -2,7 +2,6 @@ package listen
 
 import (
 	"bytes"
-	"errors"
 	"net"
 	"strings"
 )
@@ -12,27 +11,33 @@ import (
 // on a line of four.
 const maxUnfinishedFields = 2 * maxFields
 
-var errTooManyFields = errors.New("too many header lines")
-
 // conn is what net/http reads and writes: the plain text of a socket.
 type conn struct {
 	net.Conn // the socket, or TLS over it
 	socket   socket
 
-	fields         int32 // header lines read towards the next request
+	size           int   // bytes read since the last answer
+	fields         int32 // header lines among them
 	fieldsLastRead int32
 }
 
 func (c *conn) Read(p []byte) (int, error) {
-	if c.fields > maxUnfinishedFields && !c.socket.serving.Load() {
-		return 0, errTooManyFields
+	if !c.socket.serving.Load() && !c.headFits() {
+		return 0, errTooBulky
 	}
 	n, err := c.Conn.Read(p)
+	c.size += n
 	if len(p) > 1 { // net/http reads a single byte to notice a hang-up
 		c.fieldsLastRead = countFields(p[:n])
 		c.fields += c.fieldsLastRead
 	}
 	return n, err
+}
+
+// headFits reports whether there is room to wait for the rest of a request's head.
+func (c *conn) headFits() bool {
+	lean := c.size <= leanHead && c.fields <= leanFields
+	return lean || c.fields <= maxUnfinishedFields && c.socket.grow()
 }
 
 // countFields counts the lines that could be header fields, as those of a JSON body cannot.
@@ -48,6 +53,7 @@ func countFields(text []byte) (fields int32) {
 // rest readies the connection for its next request.
 func (c *conn) rest() {
 	c.socket.serving.Store(false)
+	c.size = 0
 	c.fields = c.fieldsLastRead // that read may have held the start of the next request
 }
 

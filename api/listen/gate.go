@@ -20,7 +20,7 @@ type gate struct {
 
 	mu       sync.Mutex
 	admitted map[*socket]struct{}
-	bulky    map[*socket]struct{} // those whose TLS buffers have grown
+	bulky    map[*socket]struct{} // the admitted ones that have outgrown the lean sizes
 	overflow [maxOverflow]*socket // a ring: the newest caller displaces the oldest
 	oldest   int
 	closing  bool

@@ -54,7 +54,7 @@ func plainConfig(t *testing.T) (Config, *logBuffer) {
 		Address:        "127.0.0.1:0",
 		DataDir:        t.TempDir(),
 		MaxConnections: 1000,
-		Busy:           http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "busy", 503) }),
+		Busy:           http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "busy", http.StatusServiceUnavailable) }),
 		Log:            slog.New(slog.NewTextHandler(logged, nil)),
 	}, logged
 }

@@ -4,21 +4,11 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
-	"sync/atomic"
 )
 
-// crypto/tls lets a peer grow a connection's buffers to hundreds of kilobytes,
-// and never shrinks them. So only maxBulky connections at once may outgrow
-// leanBuffer, and each of those is closed after its answer.
-const (
-	leanBuffer = 8 << 10
-	leanBody   = 2 << 10 // a body that leaves the buffers lean
-	maxBulky   = 512
-	// maxUndecrypted is room for the largest record, and a handshake before it.
-	maxUndecrypted = 24 << 10
-)
-
-var errTooBulky = errors.New("no room to buffer this much TLS")
+// maxUndecrypted is room for the largest record, and a handshake before it.
+// crypto/tls alone would buffer a handshake message of 256 KiB.
+const maxUndecrypted = 24 << 10
 
 // secure is the server's side of TLS. It shakes hands within its first read,
 // where net/http takes a failure for a hang-up, so scanners leave nothing in the log.
@@ -48,18 +38,11 @@ func (c *secure) Read(p []byte) (int, error) {
 type records struct {
 	*socket
 	undecrypted int // bytes read since the last plain text came out
-	bulky       atomic.Bool
 }
 
 func (r *records) Read(p []byte) (int, error) {
-	if r.undecrypted > maxUndecrypted {
+	if r.undecrypted > maxUndecrypted || max(len(p), r.undecrypted) > leanTLSBuffer && !r.grow() {
 		return 0, errTooBulky
-	}
-	if max(len(p), r.undecrypted) > leanBuffer && !r.bulky.Load() {
-		if !r.gate.allowBulk(r.socket) {
-			return 0, errTooBulky
-		}
-		r.bulky.Store(true)
 	}
 	n, err := r.socket.Read(p)
 	r.undecrypted += n

@@ -56,24 +56,29 @@ func (l *Listener) guard(handler http.Handler) http.Handler {
 		}
 		if secure, ok := c.Conn.(*secure); ok {
 			r.TLS = new(secure.ConnectionState())
-			if secure.records.bulky.Load() || r.ContentLength > leanBody || r.ContentLength < 0 {
-				w.Header().Set("Connection", "close")
-			}
 		}
+		answer, keepAlive := handler, false
 		switch {
-		case c.socket.overflow != nil:
-			w.Header().Set("Connection", "close")
-			l.busy.ServeHTTP(w, r)
+		case c.socket.overflow != nil || hasBulkyHead(r) && !c.socket.grow():
+			answer = l.busy
 		case len(r.Header) > maxFields:
-			w.Header().Set("Connection", "close")
-			http.Error(w, "431 Request Header Fields Too Large", http.StatusRequestHeaderFieldsTooLarge)
+			answer = http.HandlerFunc(refuseFields)
 		case l.authority != nil && r.TLS == nil:
-			w.Header().Set("Connection", "close")
-			l.authority.plainHTTP.ServeHTTP(w, r)
+			answer = l.authority
 		default:
-			handler.ServeHTTP(w, r)
+			willGrow := r.TLS != nil && (r.ContentLength > leanTLSBody || r.ContentLength < 0)
+			keepAlive = !willGrow && !c.socket.bulky.Load()
 		}
+		if !keepAlive {
+			w.Header().Set("Connection", "close")
+		}
+		answer.ServeHTTP(w, r)
 	})
+}
+
+// refuseFields words it as net/http does for too many bytes.
+func refuseFields(w http.ResponseWriter, _ *http.Request) {
+	http.Error(w, "431 Request Header Fields Too Large", http.StatusRequestHeaderFieldsTooLarge)
 }
 
 // errorLog passes on net/http's complaints, at a rate that no caller can turn into a flood.

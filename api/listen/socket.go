@@ -17,6 +17,7 @@ type socket struct {
 	overflow *time.Timer // set for a caller past the bound
 
 	serving          atomic.Bool // a request's head has arrived, and its answer is not finished
+	bulky            atomic.Bool
 	hasWriteDeadline atomic.Bool
 }
 

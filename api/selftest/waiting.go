@@ -29,7 +29,7 @@ func (r *room) checkStream(ctx context.Context) finding {
 		}
 		return finding{
 			fmt.Sprintf("streams are buffered: an event was still held back after %s", streamPatience),
-			"Turn off response buffering and compression of text/event-stream in the proxy (nginx: proxy_buffering off; Caddy: no encode directive).",
+			"Turn off response buffering and compression of text/event-stream in the proxy (nginx: proxy_buffering off, gzip off).",
 		}
 	}
 
