@@ -146,17 +146,17 @@ var actions = []struct{ name, usage string }{
 
 func (o *options) defineActions(f *flag.FlagSet) {
 	for _, action := range actions {
-		define, bare := f.Func, !strings.Contains(action.usage, "`")
-		if bare {
-			define = f.BoolFunc
+		define, argument := f.BoolFunc, ""
+		if parts := strings.Split(action.usage, "`"); len(parts) > 1 {
+			define, argument = f.Func, parts[1]
 		}
 		define(action.name, action.usage, func(target string) error {
 			earlier := o.request.Action
 			o.request.Action, o.request.Target = action.name, target
 			return cmp.Or(
 				require(earlier == "", "give one action at a time, and -"+earlier+" came first"),
-				require(!bare || target == "true", "it takes no value"),
-				require(target != "" && target[0] != '-' || action.name != "backup", "it needs a file's name"))
+				require(argument != "" || target == "true", "it takes no value"),
+				require(target != "" && target[0] != '-', "it needs its "+argument+" first"))
 		})
 	}
 	f.StringVar(&o.request.Label, "label", "", "with -setup-code: the `TEXT` that others see (default the handle)")

@@ -1,0 +1,203 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/matryer/is"
+)
+
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "parley")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	if binary = filepath.Join(dir, "parley"); runtime.GOOS == "windows" {
+		binary += ".exe"
+	}
+	if out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+		panic(string(out))
+	}
+	m.Run()
+}
+
+// startServer runs the real binary in dir until stop, and returns the URL that
+// its first line gives.
+func startServer(t *testing.T, dir string, args ...string) (url string, stop func() error) {
+	is := is.New(t)
+	server := exec.Command(binary, append([]string{"-listen", "127.0.0.1:0"}, args...)...)
+	server.Dir = dir
+	log, err := server.StderrPipe()
+	is.NoErr(err)
+	is.NoErr(server.Start())
+	t.Cleanup(func() {
+		server.Process.Kill()
+		server.Wait()
+	})
+	line, _ := bufio.NewReader(log).ReadString('\n')
+	found := regexp.MustCompile(`openapi=(\S+)/openapi.json`).FindStringSubmatch(line)
+	if found == nil {
+		t.Fatalf("the first line does not say where to point an agent: %s", line)
+	}
+	return found[1], func() error { return errors.Join(server.Process.Signal(os.Interrupt), server.Wait()) }
+}
+
+func runParley(dir string, args ...string) (stdout, stderr string, exit int) {
+	var out, log bytes.Buffer
+	command := exec.Command(binary, args...)
+	command.Dir, command.Stdout, command.Stderr = dir, &out, &log
+	command.Run()
+	return out.String(), log.String(), command.ProcessState.ExitCode()
+}
+
+func TestTheExamplesInTheDocsWork(t *testing.T) {
+	for _, tool := range []string{"bash", "curl", "jq"} {
+		if _, err := exec.LookPath(tool); err != nil {
+			t.Skip("the examples need", tool)
+		}
+	}
+	for page, want := range map[string][]string{
+		"README.md":         {`\nThursday?\n`, `"send"`, `"deleted":true`},
+		"web/docs/rooms.md": {`\nHalf each?\n`, `"each": 21.5`, `"stop"`, `"status":"open"`, `"status":"closed"`},
+		"web/docs/pilot.md": {`"fully_approved":false`, `"fully_approved":true`, "Valid.", "Thursday at 19:00"},
+	} {
+		t.Run(page, func(t *testing.T) {
+			is := is.New(t)
+			text, err := os.ReadFile(page)
+			is.NoErr(err)
+			_, example, found := strings.Cut(string(text), "```sh\nURL=http://127.0.0.1:8080\n")
+			is.True(found)
+			example, _, _ = strings.Cut(example, "```")
+
+			dir := t.TempDir()
+			url, stop := startServer(t, dir)
+			shell := exec.Command("bash", "-euo", "pipefail", "-c", example)
+			shell.Dir, shell.Env = dir, []string{"URL=" + url, "PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + os.Getenv("PATH")}
+			out, err := shell.CombinedOutput()
+			for _, phrase := range want {
+				if err != nil || !bytes.Contains(out, []byte(phrase)) || bytes.Contains(out, []byte(`"error"`)) {
+					t.Fatalf("want %s and no error, got %v and:\n%s", phrase, err, out)
+				}
+			}
+
+			is.NoErr(stop())
+			files, err := filepath.Glob(filepath.Join(dir, "parley-data", "*"))
+			is.NoErr(err)
+			is.Equal(len(files), 1) // the admin socket is gone
+			stored, err := os.ReadFile(files[0])
+			is.NoErr(err)
+			is.True(!regexp.MustCompile(`Thursday\?|Half each|(st|wt|iv|mc|dk|su)_[A-Z2-7]{26}`).Match(stored))
+		})
+	}
+}
+
+func TestActionsUseTheURLThatTheServerLastHad(t *testing.T) {
+	is, dir := is.New(t), t.TempDir()
+	_, log, exit := runParley(dir, "-setup-code", "ana")
+	is.Equal(exit, 1)
+	is.True(strings.Contains(log, filepath.Join("parley-data", "parley.db")))
+
+	_, stop := startServer(t, dir, "-url", "HTTPS://Parley.example:443/")
+	for _, handle := range []string{"while-running", "while-stopped"} {
+		code, log, exit := runParley(dir, "-setup-code", handle)
+		is.Equal(exit, 0)
+		is.True(regexp.MustCompile(`^su_\w+\n$`).MatchString(code))
+		is.True(strings.Contains(log, "https://parley.example/setup#"+code))
+		stop()
+	}
+}
+
+func TestASecondServerOnOneFolderLeavesTheFirstAlone(t *testing.T) {
+	is, dir := is.New(t), t.TempDir()
+	url, _ := startServer(t, dir)
+	_, log, exit := runParley(dir, "-listen", "127.0.0.1:0")
+	is.Equal(exit, 1)
+	is.True(strings.Contains(log, "another parley process has it open"))
+
+	_, _, exit = runParley(dir, "-check")
+	is.Equal(exit, 0)
+	for path, want := range map[string]int{"/healthz": 200, "/docs": 200, "/metrics": 404, "/action": 404} {
+		response, err := http.Get(url + path)
+		is.NoErr(err)
+		response.Body.Close()
+		is.Equal(response.StatusCode, want)
+	}
+}
+
+func parse(line string, env map[string]string) (*options, error) {
+	return parseOptions(strings.Split(line, "|"), func(name string) string { return env[name] }, io.Discard)
+}
+
+func TestSettingsComeFromFlagsThenTheEnvironment(t *testing.T) {
+	is := is.New(t)
+	o, err := parse("-max-data|1.5 gb|--trusted-proxy=10.0.0.0/8, ::1|-limit-scale|2", map[string]string{
+		"PARLEY_LIMIT_SCALE": "not read", "PARLEY_DATA": "elsewhere", "PARLEY_NOTIFY_HOSTS": "ntfy.sh,[::1]:8080", "PARLEY_PAUSE": "true",
+	})
+	is.NoErr(err)
+	is.Equal(o.store.MaxData, int64(1.5e9))
+	is.Equal(fmt.Sprint(o.api.TrustedProxies), "[10.0.0.0/8 ::1/128]")
+	is.Equal(o.store.Caps.RoomMessages, 2000)
+	is.Equal(o.store.Dir, "elsewhere")
+	is.True(o.dataGiven)
+	is.Equal(o.api.NotifyHosts, []string{"ntfy.sh", "[::1]:8080"})
+	is.Equal(o.request.Action, "") // an action is never a variable
+
+	_, err = parse("-name|x", map[string]string{"PARLEY_MAX_DATA": "lots"})
+	is.True(strings.Contains(err.Error(), "PARLEY_MAX_DATA"))
+}
+
+func TestAWrongCommandLineNamesTheCause(t *testing.T) {
+	for line, want := range map[string]string{
+		"-url|parley.example":              "a scheme and a host",
+		"-url|https://example.org/parley":  "no path",
+		"-limit-scale|0":                   "above 0",
+		"-limit-scale|NaN":                 "above 0",
+		"-max-data|500":                    "such as 500MB",
+		"-max-data|1,5GB":                  "such as 500MB",
+		"-max-connections|-1":              "above 0",
+		"-trusted-proxy|nginx":             "CIDR",
+		"-notify-hosts|https://ntfy.sh":    "no scheme",
+		"-known-clients|no-such-file":      "no-such-file",
+		"-data|":                           "must name a folder",
+		"-pause|-resume":                   "one action at a time",
+		"-pause=false":                     "takes no value",
+		"-backup|-data|x":                  "needs its FILE",
+		"-setup-code|-replace":             "needs its HANDLE",
+		"-label|Ana":                       "go with -setup-code",
+		"-keys|jwks.json":                  "goes with -verify",
+		"-setup-code|ana|-label|Ana|Smith": "in quotes",
+		"serve":                            "not a flag",
+	} {
+		if _, err := parse(line, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: want %q, got %v", line, want, err)
+		}
+	}
+}
+
+func TestTheManualNamesEveryFlag(t *testing.T) {
+	page, err := os.ReadFile("web/docs/command-line.md")
+	is.New(t).NoErr(err)
+	flags := flag.NewFlagSet("", flag.PanicOnError)
+	new(options).defineSettings(flags)
+	new(options).defineActions(flags)
+	flags.VisitAll(func(f *flag.Flag) {
+		if !regexp.MustCompile("[`[]-" + f.Name + "[] `]").Match(page) {
+			t.Errorf("-%s is not in the manual", f.Name)
+		}
+	})
+}
