@@ -37,33 +37,24 @@ func writeWhole(w http.ResponseWriter, status int, body []byte) error {
 	h.Set("Content-Length", strconv.Itoa(len(body)))
 	h.Set("Cache-Control", "no-store")
 	h.Set("X-Content-Type-Options", "nosniff")
-	return flushed(w, func() error {
-		w.WriteHeader(status)
-		_, err := w.Write(body)
-		return err
-	})
-}
-
-// flushed writes under a deadline, and clears it afterwards: a server-wide one
-// would cut long polls, and one left set resets an idle HTTP/2 stream.
-func flushed(w http.ResponseWriter, write func() error) error {
-	control := http.NewResponseController(w)
-	control.SetWriteDeadline(time.Now().Add(writeTimeout))
-	if err := write(); err != nil {
+	startWriteDeadline(w)
+	w.WriteHeader(status)
+	if _, err := w.Write(body); err != nil {
 		return err
 	}
-	if err := control.Flush(); err != nil {
-		return err
-	}
-	control.SetWriteDeadline(time.Time{})
-	return nil
+	return http.NewResponseController(w).Flush()
 }
 
-// withWriteDeadline keeps a caller who never reads from holding a page's
-// handler. net/http clears the deadline once the answer is out.
+// startWriteDeadline keeps a caller who never reads from holding a handler. A
+// server-wide deadline would cut long polls. net/http clears this one once the
+// answer is out.
+func startWriteDeadline(w http.ResponseWriter) {
+	http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
+}
+
 func withWriteDeadline(h http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
+		startWriteDeadline(w)
 		h.ServeHTTP(w, r)
 	})
 }

@@ -21,7 +21,7 @@ func (s *Server) restDoor(op *operation) httprouter.Handle {
 			return
 		}
 		if stream, ok := answer.(*stream); ok {
-			stream.serve(w, r)
+			stream.serve(w)
 			return
 		}
 		status := http.StatusOK

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"net"
 	"net/http"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ type stream struct {
 	server *Server
 	pass   store.Pass
 	after  uint64
+	conn   net.Conn
 }
 
 func (s *Server) events(c *call, _ *inRoom) (*stream, error) {
@@ -40,25 +42,49 @@ func (s *Server) events(c *call, _ *inRoom) (*stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &stream{s, c.pass(), page.After}, s.attendance.begin(c.secret, streaming)
+	return &stream{server: s, pass: c.pass(), after: page.After}, s.attendance.begin(c.secret, streaming)
 }
 
-func (st *stream) serve(w http.ResponseWriter, r *http.Request) {
-	h := w.Header()
-	h.Set("Content-Type", "text/event-stream")
-	h.Set("Cache-Control", "no-store")
-	h.Set("X-Accel-Buffering", "no") // nginx would otherwise hold events back
-	st.run(r.Context(), func(frame []byte) error {
-		return flushed(w, func() error {
-			_, err := w.Write(frame)
-			return err
-		})
-	})
+const streamHead = "HTTP/1.1 200 OK\r\n" +
+	"Content-Type: text/event-stream\r\n" +
+	"Cache-Control: no-store\r\n" +
+	"X-Accel-Buffering: no\r\n" + // nginx would otherwise hold events back
+	"Connection: close\r\n\r\n" +
+	": connected\n\n"
+
+// serve takes the connection over from net/http, whose buffers and deep stack
+// would be most of what an idle stream costs.
+func (st *stream) serve(w http.ResponseWriter) {
+	conn, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		st.server.attendance.end(st.pass.Secret, streaming)
+		st.server.refuse(w, roomsAPI, err)
+		return
+	}
+	st.conn = conn
+	ctx, hangUp := context.WithCancel(context.Background())
+	go func() {
+		defer hangUp()
+		conn.Read(make([]byte, 1)) // a caller has nothing more to say but goodbye
+	}()
+	go st.run(ctx)
 }
 
-func (st *stream) run(ctx context.Context, write func(frame []byte) error) {
+func (st *stream) write(frame []byte) error {
+	st.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
+	_, err := st.conn.Write(frame)
+	return err
+}
+
+func (st *stream) run(ctx context.Context) {
 	s := st.server
+	defer st.conn.Close()
 	defer s.attendance.end(st.pass.Secret, streaming)
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.config.Log.Error("stream failed", "error", panicked(cause))
+		}
+	}()
 	changed, unsubscribe := s.store.Subscribe(store.RoomTopic(st.pass.Room))
 	defer unsubscribe()
 	keepAlive := time.NewTicker(keepAliveEvery)
@@ -67,13 +93,13 @@ func (st *stream) run(ctx context.Context, write func(frame []byte) error) {
 	alarm := time.NewTimer(streamLifetime)
 	defer alarm.Stop()
 
-	for err := write([]byte(": connected\n\n")); err == nil; {
-		closesAt, open := st.catchUp(ctx, write)
+	for err := st.write([]byte(streamHead)); err == nil; {
+		closesAt, open := st.catchUp(ctx)
 		if !open {
 			return
 		}
 		if !time.Now().Before(end) {
-			write([]byte(": this stream has lasted 30 minutes; resume it with Last-Event-ID\n\n"))
+			st.write([]byte(": this stream has lasted 30 minutes; resume it with Last-Event-ID\n\n"))
 			return
 		}
 		alarm.Reset(min(time.Until(end), time.Until(closesAt)))
@@ -81,18 +107,18 @@ func (st *stream) run(ctx context.Context, write func(frame []byte) error) {
 		case <-changed:
 		case <-alarm.C:
 		case <-keepAlive.C:
-			err = write([]byte(": still here\n\n"))
+			err = st.write([]byte(": still here\n\n"))
 		case <-ctx.Done():
 			return
 		case <-s.running.Done():
-			write([]byte(": the server is restarting; resume with Last-Event-ID\n\n"))
+			st.write([]byte(": the server is restarting; resume with Last-Event-ID\n\n"))
 			return
 		}
 	}
 }
 
 // catchUp sends all that is new, and reports whether the stream goes on.
-func (st *stream) catchUp(ctx context.Context, write func([]byte) error) (closesAt time.Time, open bool) {
+func (st *stream) catchUp(ctx context.Context) (closesAt time.Time, open bool) {
 	s := st.server
 	frame := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(frame)
@@ -101,7 +127,7 @@ func (st *stream) catchUp(ctx context.Context, write func([]byte) error) (closes
 		page, err := s.store.Read(st.pass, relay.Reading{After: &st.after})
 		if err != nil {
 			appendEvent(frame, "end", st.after, s.refusalFor(roomsAPI, err).errorAnswer)
-			write(frame.Bytes())
+			st.write(frame.Bytes())
 			return closesAt, false
 		}
 		st.after, open = page.Cursor, page.Room.Status == relay.RoomOpen
@@ -112,7 +138,7 @@ func (st *stream) catchUp(ctx context.Context, write func([]byte) error) (closes
 			if !open {
 				appendEvent(frame, "end", page.Cursor, envelope)
 			}
-			if s.deliver(ctx, func() error { return write(frame.Bytes()) }, d) != nil {
+			if s.deliver(ctx, func() error { return st.write(frame.Bytes()) }, d) != nil {
 				return closesAt, false
 			}
 		}
