@@ -3,7 +3,6 @@ package relay
 import (
 	"iter"
 	"slices"
-	"strings"
 )
 
 const (
@@ -70,8 +69,16 @@ func (r *Room) Read(v Viewer, q Reading, after uint64, log iter.Seq[Entry]) Page
 }
 
 func (e *Entry) wireSize() int {
-	escapes := strings.Count(e.Text, `"`) + strings.Count(e.Text, `\`) + strings.Count(e.Text, "\n") + strings.Count(e.Text, "\t")
-	return entryOverhead + len(e.Text) + escapes + len(e.Data)
+	size := entryOverhead + e.size()
+	for _, r := range e.Text {
+		switch r { // those that screening lets through and JSON escapes
+		case '"', '\\', '\n', '\r', '\t':
+			size++
+		case '\u2028', '\u2029':
+			size += 3
+		}
+	}
+	return size
 }
 
 // Members are the seats that the reader may know of: for one that has left,
