@@ -98,7 +98,7 @@ func NewConversation(id ID, inviter string, recipient *Account, in Invitation, s
 	case in.Recipient == inviter:
 		return nil, Event{}, Refuse(BadRequest, "recipient_handle is your own handle. Invite the other person's.")
 	case recipient == nil:
-		return nil, Event{}, Refuse(UnknownRecipient, "No account has the handle %s. Check it with your person; the other person may not have redeemed their setup code yet.", in.Recipient)
+		return nil, Event{}, Refuse(UnknownRecipient, "No account has that recipient_handle. Check it with your person; the other person may not have redeemed their setup code yet.")
 	case len(sent) >= caps.Invitations:
 		var first time.Time
 		for _, expiry := range sent {
