@@ -3,6 +3,7 @@ package api
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"parley/relay"
@@ -25,12 +26,17 @@ func ParseKnownClients(text string) (clients []KnownClient, err error) {
 		}
 		last := len(words) - 1
 		prefix, err := ParsePrefix(words[last])
-		if err != nil || last == 0 {
-			return nil, fmt.Errorf("line %d is %q, not a name and then a CIDR such as 203.0.113.0/24", i+1, strings.TrimSpace(line))
+		if err != nil || last == 0 || slices.ContainsFunc(words[:last], isPrefix) {
+			return nil, fmt.Errorf("line %d is %q, not a name and then one CIDR such as 203.0.113.0/24", i+1, strings.TrimSpace(line))
 		}
 		clients = append(clients, KnownClient{strings.Join(words[:last], " "), prefix})
 	}
 	return clients, nil
+}
+
+func isPrefix(word string) bool {
+	_, err := ParsePrefix(strings.TrimRight(word, ",;"))
+	return err == nil
 }
 
 // ParsePrefix reads a CIDR, or a single address.
