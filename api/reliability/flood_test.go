@@ -1,0 +1,164 @@
+package reliability
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"flag"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+var (
+	floodFor = flag.Duration("flood", 0, "hold each flood for this long, at full size; without it, one small mixed flood runs")
+	floodTLS = flag.Bool("flood-tls", false, "flood over HTTPS")
+)
+
+const (
+	memoryLimit = 400 // MB
+	// hopeless ends a flood that has already failed, before it harms the machine.
+	hopeless = 2 * memoryLimit
+)
+
+func TestAFloodStaysWithinMemoryAndLeavesTheServerWell(t *testing.T) {
+	needLinux(t, "reading a process's memory")
+	if *floodFor == 0 {
+		t.Parallel()
+		w := buildWorld(t, 100)
+		withstand(t, w, floods(w), 100, time.Second, "-max-connections=80")
+		return
+	}
+	const connections = 6500 // past the default of 6000
+	w := buildWorld(t, connections)
+	for _, f := range floods(w) {
+		t.Run(f.name, func(t *testing.T) { withstand(t, w, []flood{f}, connections, *floodFor) })
+	}
+	t.Run("mixed", func(t *testing.T) { withstand(t, w, floods(w), connections, *floodFor) })
+}
+
+func withstand(t *testing.T, w *world, kinds []flood, connections int, hold time.Duration, flags ...string) {
+	requests := make([]string, connections)
+	for n := range requests {
+		requests[n] = kinds[n%len(kinds)].request(n / len(kinds))
+	}
+	data := t.TempDir()
+	must(t, copyFile(w.database, filepath.Join(data, "parley.db")))
+	var trust *tls.Config
+	if *floodTLS {
+		file := filepath.Join(t.TempDir(), "certificate.pem")
+		trust, flags = writeCertificate(t, file), append(flags, "-tls-cert", file, "-tls-key", file)
+	}
+	s := start(t, data, flags...)
+	// Not from 127.0.0.1, whose rooms already hold all that one address may.
+	neighbour := &net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 2)}}
+	s.client = &http.Client{Transport: &http.Transport{DialContext: neighbour.DialContext, TLSClientConfig: trust}, Timeout: 30 * time.Second}
+
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	answers := make([]string, connections)
+	var callers, dialing sync.WaitGroup
+	turns := make(chan struct{}, 32) // so that the listener's backlog does not overflow
+	dialing.Add(connections)
+	for n := range connections {
+		callers.Go(func() {
+			turns <- struct{}{}
+			conn, err := dial(ctx, s, trust)
+			<-turns
+			if dialing.Done(); err != nil {
+				answers[n] = "cut"
+				return
+			}
+			answers[n] = pester(ctx, conn, requests[n])
+		})
+	}
+	go func() {
+		dialing.Wait()
+		time.AfterFunc(hold, stop)
+	}()
+	var anonymous float64
+	for ; ctx.Err() == nil && s.megabytes("VmHWM") < hopeless; time.Sleep(20 * time.Millisecond) {
+		anonymous = max(anonymous, s.megabytes("RssAnon"))
+	}
+	if stop(); s.megabytes("VmHWM") >= hopeless {
+		s.kill()
+		callers.Wait()
+		t.Fatalf("the server passed %d MB, and was stopped", hopeless)
+	}
+	callers.Wait()
+
+	ended := time.Now()
+	must(t, eventually(30*time.Second, func() error { return sendLargeMessage(s, w.bystander) }))
+	recovery := time.Since(ended)
+	c := newCast(*seed, 2, 1)
+	must(t, c.play(s, 10))
+	must(t, c.audit(s, 0))
+
+	tally := map[string]int{}
+	for _, answer := range answers {
+		tally[answer]++
+	}
+	peak := s.megabytes("VmHWM")
+	t.Logf("peak %.0f MB resident (%.0f anonymous); serving again after %v; answers %v", peak, anonymous, recovery.Round(100*time.Millisecond), tally)
+	if peak >= memoryLimit {
+		t.Errorf("want under %d MB", memoryLimit)
+	}
+	if f := kinds[0]; len(kinds) == 1 && tally[f.answer] == 0 {
+		t.Errorf("no connection got the answer %q", f.answer)
+	}
+}
+
+func dial(ctx context.Context, s *server, trust *tls.Config) (net.Conn, error) {
+	_, address, _ := strings.Cut(s.url, "://")
+	dialer := &net.Dialer{Control: narrow, Timeout: 10 * time.Second}
+	if trust != nil {
+		return (&tls.Dialer{NetDialer: dialer, Config: trust}).DialContext(ctx, "tcp", address)
+	}
+	return dialer.DialContext(ctx, "tcp", address)
+}
+
+// pester sends a request, reads nothing until ctx ends, and returns the first status.
+func pester(ctx context.Context, conn net.Conn, request string) string {
+	defer conn.Close()
+	context.AfterFunc(ctx, func() { conn.SetWriteDeadline(time.Now()) })
+	for rest := request; rest != ""; { // in pieces, since each write makes a copy
+		n, err := io.WriteString(conn, rest[:min(len(rest), 16<<10)])
+		if rest = rest[n:]; err != nil {
+			break
+		}
+	}
+	<-ctx.Done()
+	conn.SetReadDeadline(time.Now().Add(200 * time.Millisecond))
+	line := make([]byte, len("HTTP/1.1 200"))
+	if _, err := io.ReadFull(conn, line); errors.Is(err, os.ErrDeadlineExceeded) {
+		return unanswered
+	} else if err != nil {
+		return "cut"
+	}
+	return string(line[len("HTTP/1.1 "):])
+}
+
+// sendLargeMessage needs a connection, a place for a large body and a write.
+func sendLargeMessage(s *server, p pass) error {
+	return s.call("POST", "/v1/rooms/"+p.room+"/messages", p.secret, object{"text": strings.Repeat("x ", 8000)}, nil)
+}
+
+// writeCertificate borrows httptest's, and returns a configuration that trusts it.
+func writeCertificate(t *testing.T, file string) *tls.Config {
+	lender := httptest.NewTLSServer(nil)
+	defer lender.Close()
+	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
+	must(t, err)
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw})
+	must(t, os.WriteFile(file, append(certificate, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...), 0o600))
+	return lender.Client().Transport.(*http.Transport).TLSClientConfig
+}

@@ -1,0 +1,191 @@
+package reliability
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+)
+
+const (
+	largestBody = 256 << 10
+	smallBody   = 4<<10 - 1 // the most that needs no place among the large bodies
+	unanswered  = "none"
+)
+
+// A flood is what each of many connections sends before it falls silent and
+// reads nothing.
+type flood struct {
+	name    string
+	answer  string // that some connection must get, or the flood is not what it claims to be
+	request func(n int) string
+}
+
+func floods(w *world) []flood {
+	always := func(request string) func(int) string { return func(int) string { return request } }
+	stalled := func(request string) func(int) string { return always(request[:len(request)-1]) }
+	blank := func(size int) string { return strings.Repeat(" ", size) }
+	wait := func(id int, p pass, after int) object {
+		return toolCall(id, "wait", object{"room": p.room, "seat": p.secret, "after": after})
+	}
+	listTools := func(id int) object { return object{"jsonrpc": "2.0", "id": id, "method": "tools/list"} }
+	ping := func(id int) object { return object{"jsonrpc": "2.0", "id": id, "method": "ping"} }
+	inRoom := func(n int, path, header string) string {
+		return get("/v1/rooms/"+w.pass(n).room+path, w.pass(n).secret, header)
+	}
+	return []flood{
+		{"silent connections", unanswered, always("")},
+		{"idle connections", "200", always(get("/healthz", "", heavyHeader))},
+		{"slow headers", unanswered, stalled(get("/healthz", "", heavyHeader))},
+		{"slow small uploads", unanswered, stalled(post("/v1/rooms", blank(smallBody)))},
+		{"slow small MCP uploads", unanswered, stalled(post("/mcp", blank(smallBody)))},
+		{"slow large uploads", unanswered, stalled(post("/v1/rooms", blank(largestBody)))},
+		{"slow large MCP uploads", unanswered, stalled(post("/mcp", blank(largestBody)))},
+		{"oversized bodies", "413", always(post("/v1/rooms", blank(2*largestBody)))},
+		{"oversized chunked bodies", "413", always("POST /mcp HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n" + strings.Repeat("1000\r\n"+blank(0x1000)+"\r\n", 128))},
+		{"large bodies of tiny fields", "400", always(post("/v1/rooms", "{"+strings.Repeat(`"":0,`, largestBody/5-2)+`"":0}`))},
+		{"large MCP batches", "200", always(post("/mcp", batch(largestBody, ping)))},
+		{"parked streams", "200", func(n int) string {
+			return inRoom(n, "/events", fmt.Sprintf("%sLast-Event-ID: %d\r\n", heavyHeader, w.cursor))
+		}},
+		{"parked waits", unanswered, func(n int) string { return inRoom(n, fmt.Sprint("/messages?after=", w.cursor), heavyHeader) }},
+		{"parked MCP waits", unanswered, func(n int) string { return post("/mcp", encode(wait(1, w.pass(n), w.cursor))) }},
+		{"parked MCP batches", unanswered, func(n int) string {
+			return post("/mcp", batch(smallBody, func(id int) object {
+				if id == 0 {
+					return wait(id, w.pass(n), w.cursor)
+				}
+				return wait(id, w.pass(n+id*8), 0)
+			}))
+		}},
+		{"unread documents", "200", always(strings.Repeat(get("/openapi.json", "", ""), 20))},
+		{"unread streams", "200", func(n int) string { return inRoom(n, "/events", "Last-Event-ID: 0\r\n") }},
+		{"unread histories", "200", func(n int) string { return strings.Repeat(inRoom(n, "/messages?history=true", ""), 4) }},
+		{"unread MCP histories", "200", func(n int) string { return strings.Repeat(post("/mcp", encode(wait(1, w.pass(n), 0))), 2) }},
+		{"unread MCP tool lists", "200", always(post("/mcp/pilot", batch(smallBody, listTools)))},
+		{"unread transcripts", "200", func(n int) string {
+			guest := w.guests[n%len(w.guests)]
+			return get(pilot+"/conversations/"+guest.conversation+"/messages", guest.token, "")
+		}},
+		{"unread desks", "200", always(get(pilot+"/desk", w.desk, ""))},
+	}
+}
+
+// heavyHeader is just within the limits on a header's size and fields.
+var heavyHeader = func() (header string) {
+	for n := range 90 {
+		header += fmt.Sprintf("X-%d: %s\r\n", n, strings.Repeat("x", 75))
+	}
+	return header
+}()
+
+func get(path, secret, header string) string {
+	return fmt.Sprintf("GET %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n%s\r\n", path, secret, header)
+}
+
+func post(path, body string) string {
+	return fmt.Sprintf("POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n%s\r\n%s", path, len(body), heavyHeader, body)
+}
+
+// batch holds as many MCP calls as fit in size.
+func batch(size int, call func(id int) object) string {
+	var calls []string
+	for size--; ; {
+		next := encode(call(len(calls)))
+		if size -= len(next) + 1; size < 0 {
+			return "[" + strings.Join(calls, ",") + "]"
+		}
+		calls = append(calls, next)
+	}
+}
+
+// world is a database of the largest things that the default limits allow, as
+// callers at several addresses could build it up within an hour.
+type world struct {
+	database  string
+	passes    []pass // enough for every connection to park
+	cursor    int    // the end of each room's log
+	desk      string
+	guests    []guest
+	bystander pass // takes no part in any flood
+}
+
+type pass struct{ room, secret string }
+
+type guest struct{ token, conversation string }
+
+func (w *world) pass(n int) pass { return w.passes[n%len(w.passes)] }
+
+func buildWorld(t *testing.T, connections int) *world {
+	s := start(t, t.TempDir(), unlimited)
+	defer s.terminate()
+	w := &world{database: s.database()}
+	host, err := newAccount(s, "host")
+	must(t, err)
+	_, w.desk, _ = strings.Cut(host.Desk, "#")
+	r, err := openRoom(s, "standing by")
+	must(t, err)
+	w.bystander = pass{r.Room, r.Seat}
+
+	var (
+		all      sync.WaitGroup
+		mu       sync.Mutex
+		failures error
+	)
+	for range 1 + connections/28 {
+		all.Go(func() {
+			passes, cursor, err := crowdedRoom(s)
+			mu.Lock()
+			defer mu.Unlock()
+			w.passes, w.cursor, failures = append(w.passes, passes...), cursor, errors.Join(failures, err)
+		})
+	}
+	for n := range 1 + connections/130 {
+		all.Go(func() {
+			g, err := longConversation(s, host, fmt.Sprint("guest", n))
+			mu.Lock()
+			defer mu.Unlock()
+			w.guests, failures = append(w.guests, g), errors.Join(failures, err)
+		})
+	}
+	all.Wait()
+	must(t, failures)
+	return w
+}
+
+// crowdedRoom has eight seats, each with a watch link, and two of the largest messages.
+func crowdedRoom(s *server) (passes []pass, cursor int, err error) {
+	var r room
+	err = s.call("POST", "/v1/rooms", "", object{"purpose": "a crowd", "seats": 8, "idle_minutes": 360}, &r)
+	for seat := r; err == nil; err = s.call("POST", "/v1/join", "", object{"invite": r.Link}, &seat) {
+		_, watch, _ := strings.Cut(seat.Watch, "#")
+		if passes = append(passes, pass{r.Room, seat.Seat}, pass{r.Room, watch}); len(passes) == 16 {
+			break
+		}
+	}
+	var sent struct{ N int }
+	for range 2 {
+		message := object{"text": strings.Repeat("😀", 16000), "data": object{"filler": strings.Repeat("x ", 15000)}}
+		err = errors.Join(err, s.call("POST", r.path()+"/messages", r.Seat, message, &sent))
+	}
+	return passes, sent.N, err
+}
+
+// longConversation is in control characters, which take six bytes each in JSON.
+func longConversation(s *server, host account, handle string) (guest, error) {
+	a, err := newAccount(s, handle)
+	if err != nil {
+		return guest{}, err
+	}
+	id, err := invite(s, a, host, "a long conversation")
+	err = errors.Join(err, accept(s, host, id))
+	submit := func(kind, field string, count, length int) {
+		for n := 0; n < count && err == nil; n++ {
+			err = s.call("POST", pilot+"/conversations/"+id+"/"+kind, a.Token, object{"idempotency_key": fmt.Sprint(n), field: strings.Repeat("\x01", length)}, nil)
+		}
+	}
+	submit("messages", "text", 50, 2000)
+	submit("proposals", "summary", 100, 500)
+	return guest{a.Token, id}, err
+}
