@@ -105,3 +105,13 @@ func TestHealthFailsWhenTheDatabaseCannotBeRead(t *testing.T) {
 		w.do("GET /healthz", "", nil).want(200)
 	})
 }
+
+func TestAnotherSitesPageCannotChangeARoom(t *testing.T) {
+	inWorld(t, func(w *world) {
+		a := w.open()
+		for route, body := range roomWrites {
+			a.do(route, body, "Origin", "http://elsewhere.test").refused(403, "origin_refused")
+		}
+		w.Equal(a.do("POST /messages", obj{"text": "From our own page"}, "Origin", testURL).want(201).num("n"), 1)
+	})
+}

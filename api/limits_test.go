@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -257,4 +258,16 @@ func TestMaxDataStopsRoomsThenTheirMessagesThenEverything(t *testing.T) {
 		hoard.do("DELETE", nil).want(200)
 		w.open().say("There is space again")
 	}, roomy)
+}
+
+func TestAMessageMayFillItsLimitsButNotPassThem(t *testing.T) {
+	inWorld(t, func(w *world) {
+		a, b := w.pair()
+		escaped, data := strings.Repeat(`\ud83d\ude00`, 16_000), strings.Repeat("x", 32<<10-len(`""`))
+		a.do("POST /messages", `{"text": "`+escaped+`", "data": "`+data+`"}`).want(201)
+		a.do("POST /messages", obj{"text": largestText + "x"}).refused(413, "too_long", "text")
+		a.do("POST /messages", obj{"data": data + "x"}).refused(413, "too_long", "data")
+		w.True(slices.Equal(b.read().texts(), []string{largestText}))
+		w.Equal(b.read().texts(), []string{})
+	})
 }
