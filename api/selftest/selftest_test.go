@@ -127,7 +127,7 @@ func TestEachFaultIsNamedWithItsFix(t *testing.T) {
 		"wrong link port":   {site{from: remote, url: "http://relay.test:8080"}, "links", `wrong link host`},
 
 		"buffered streams":        {behind(remote, local, buffers(0), proxy(replaces)), "stream", `streams are buffered.*\n.*proxy_buffering off`},
-		"buffered after the head": {behind(remote, "", buffers(1)), "stream", `streams are buffered`},
+		"buffered after the head": {behind(remote, local, buffers(1), proxy(replaces)), "stream", `streams are buffered`},
 		"a time-out of 24 s":      {behind(remote, local, proxy(replaces, timesOut(24*time.Second))), "long wait", `time-out.*502.*\n.*proxy_read_timeout`},
 		"a silent hang-up":        {behind(remote, "", hangsUp), "long wait", `time-out.*\n.*proxy_read_timeout`},
 		"a wait cut short":        {behind(remote, "", shortensWaits), "long wait", `answered after 5s`},
