@@ -1,0 +1,81 @@
+package relay
+
+import (
+	"strings"
+	"testing"
+	"unicode"
+
+	"github.com/matryer/is"
+	"golang.org/x/text/unicode/norm"
+)
+
+var sampleInvite = InviteSecrets{Link: "iv_K7QW2MZP4XNB6RTAK7QW2MZP4X", Words: "otter-maple-river-42", Digits: "8291 3355 7204"}
+
+func TestAnInviteMatchesHoweverItWasTypedOrPasted(t *testing.T) {
+	link, secret := "https://parley.test/j#"+sampleInvite.Link, sampleInvite.Link[len("iv_"):]
+	for form, typings := range [][]string{
+		{
+			link, sampleInvite.Link, "#" + sampleInvite.Link, " <" + link + ">\n", "Join me: " + link + ".", "[invite](" + link + ")", "_" + link + "_",
+			`iv\_` + secret, "https://mail.test/?to=https%3A%2F%2Fparley.test%2Fj%23iv%5F" + secret + "&from=1",
+		},
+		{"otter-maple-river-42", "Otter Maple River 42.", "OTTERMAPLERIVER42", "“otter–maple–river–４２”", "otter_maple, river\u00a04 2", "https://parley.test/j#otter-maple-river-42"},
+		{"8291 3355 7204", "829133557204", "8291-3355-7204\r\n", "８２９１\u3000３３５５\u3000７２０４"},
+	} {
+		for _, typed := range typings {
+			if ReadInvite(typed) != (Presented{Hash: sampleInvite.Hashes()[form], Link: form == 0}) {
+				t.Errorf("%q does not match", typed)
+			}
+		}
+	}
+}
+
+func TestANearMissMatchesNoFormOfAnInvite(t *testing.T) {
+	link := sampleInvite.Link
+	for _, typed := range []string{
+		"", "https://parley.test/j", strings.ToLower(link), link[:len(link)-1], link + "A", link[len("iv_"):], "st_" + link[len("iv_"):],
+		"otter-maple-river", "otter-maple-river-43", "maple-otter-river-42", "otter-maple-river-042", "8291 3355 720", "8291 3355 7204 0",
+	} {
+		for _, hash := range sampleInvite.Hashes() {
+			if ReadInvite(typed).Hash == hash {
+				t.Errorf("%q matches", typed)
+			}
+		}
+	}
+}
+
+func TestEveryNewInviteIsFoundByEachOfItsForms(t *testing.T) {
+	is := is.New(t)
+	for range 200 {
+		invite := NewInvite(true)
+		found := []Hash{ReadInvite("https://parley.test/j#" + invite.Link).Hash, ReadInvite(strings.ToUpper(invite.Words)).Hash, ReadInvite(invite.Digits).Hash}
+		is.Equal(found, invite.Hashes())
+	}
+}
+
+// FuzzReadInvite puts arbitrary text in place of an invite, and around one.
+func FuzzReadInvite(f *testing.F) {
+	for _, seed := range []string{"", " ", "-", "—\u200b", "x", "7", "/j#", "iv_", "\xff", sampleInvite.Link, sampleInvite.Words, sampleInvite.Digits} {
+		f.Add(seed)
+	}
+	hashes := sampleInvite.Hashes()
+	link, words := Presented{Hash: hashes[0], Link: true}, Presented{Hash: hashes[1]}
+	f.Fuzz(func(t *testing.T, text string) {
+		is := is.New(t)
+		read := ReadInvite(text)
+		is.True(!read.Hash.IsZero())                                                     // the zero hash stands for a form that an invite lacks
+		is.True(read.Hash != link.Hash || strings.Contains(text, sampleInvite.Link[3:])) // a link needs its exact secret
+		is.True(!read.Link || (read.Hash != hashes[1] && read.Hash != hashes[2]))        // or a code would escape the limit on guesses
+		if read.Link || strings.Contains(text, "/j#") {
+			return
+		}
+		is.Equal(ReadInvite(text+" "+sampleInvite.Link+" "+text), link)
+
+		padded := ReadInvite(strings.ReplaceAll(sampleInvite.Words, "-", text))
+		plain := norm.NFKD.String(text)
+		if strings.ContainsAny(plain, "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") {
+			is.True(padded != words || strings.Contains(text+text, "/j#"))
+		} else if !strings.ContainsFunc(plain, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			is.Equal(padded, words)
+		}
+	})
+}
