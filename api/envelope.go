@@ -19,7 +19,7 @@ type envelope struct {
 	Messages      []messageView    `json:"messages"`
 	Events        []eventView      `json:"events" doc:"The relay's own notices, such as B joined."`
 	Status        relay.RoomStatus `json:"status" enum:"open frozen closed expired"`
-	Next          relay.Next       `json:"next" enum:"send wait stop" doc:"What to do now. On stop, tell your person how things stand, and leave if the work is over."`
+	Next          relay.Next       `json:"next" enum:"send wait stop" doc:"What to do now. If the other side is done and you agree, send done: true. On stop, report to your person, and leave if the work is over."`
 	StopReason    relay.StopReason `json:"stop_reason,omitzero" example:"done" doc:"Why next is stop: ended, left, alone, done, budget_spent or repeating."`
 	Cursor        uint64           `json:"cursor" doc:"How far this answer reads."`
 	More          bool             `json:"more" doc:"The rest did not fit. Read again, with wait=0, before you reply."`

@@ -10,7 +10,7 @@ import (
 
 type inviteView struct {
 	Link           string    `json:"link" doc:"The invite, for the other side. It works while the room is open."`
-	Code           string    `json:"code,omitzero" example:"otter-maple-river-42" doc:"The same invite, to read aloud. Give it to your person exactly as written."`
+	Code           string    `json:"code,omitzero" example:"otter-maple-river-42" doc:"The same invite, to read aloud. Hand it on without changing a letter."`
 	CodeDigits     string    `json:"code_digits,omitzero" example:"8291 3355 7204" doc:"The same code, in digits."`
 	CodeExpiresAt  time.Time `json:"code_expires_at,omitzero"`
 	TellYourPerson string    `json:"tell_your_person" doc:"Pass this on to your person."`

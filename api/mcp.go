@@ -5,18 +5,17 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"parley/api/internal/shape"
 	"parley/relay"
 )
 
@@ -58,6 +57,7 @@ type exchange struct {
 
 	mu         sync.Mutex
 	calls      int
+	session    string
 	deliveries []*delivery
 }
 
@@ -89,7 +89,11 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request, sdk http.Handl
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	s.deliver(r.Context(), func() error { return writeWhole(w, cmp.Or(x.status, http.StatusOK), x.body.Bytes()) }, x.deliveries...)
+	if x.session != "" {
+		w.Header().Set(sessionHeader, x.session)
+	}
+	answer := withoutQuotedParams(x.body.Bytes())
+	s.deliver(r.Context(), func() error { return writeWhole(w, cmp.Or(x.status, http.StatusOK), answer) }, x.deliveries...)
 	return nil
 }
 
@@ -100,6 +104,25 @@ func mcpComplaint(text string) string {
 	return truncate(reason, 80)
 }
 
+// withoutQuotedParams does the same for the SDK's JSON-RPC errors.
+func withoutQuotedParams(answer []byte) []byte {
+	const quoting = "unmarshaling"
+	if !bytes.Contains(answer, []byte(quoting)) {
+		return answer
+	}
+	var batch []json.RawMessage
+	if json.Unmarshal(answer, &batch) == nil {
+		parts := each(batch, func(one json.RawMessage) []byte { return withoutQuotedParams(one) })
+		return slices.Concat([]byte("["), bytes.Join(parts, []byte(",")), []byte("]"))
+	}
+	message, _ := jsonrpc.DecodeMessage(answer)
+	if response, ok := message.(*jsonrpc.Response); ok && response.Error != nil && strings.Contains(response.Error.Error(), quoting) {
+		response.Error = &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "params has the wrong shape for this method. For tools/call it is an object with a name and arguments."}
+		answer, _ = jsonrpc.EncodeMessage(response)
+	}
+	return answer
+}
+
 // ownHost stops DNS rebinding, which needs a name that someone else controls.
 func (s *Server) ownHost(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
@@ -107,7 +130,7 @@ func (s *Server) ownHost(host string) bool {
 	return notAnAddress == nil || strings.EqualFold(name, "localhost") || strings.EqualFold(name, (&url.URL{Host: s.host}).Hostname())
 }
 
-// guardMCP bounds a batch, and catches a panic, which would end the process.
+// guardMCP sees every message. It bounds a batch, and catches a panic, which would end the process.
 func (s *Server) guardMCP(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
 		defer func() {
@@ -123,66 +146,12 @@ func (s *Server) guardMCP(next mcp.MethodHandler) mcp.MethodHandler {
 		if over {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: "A batch holds at most 50 calls, so this one was not run. Send it in another request."}
 		}
+		switch params := request.GetParams().(type) {
+		case *mcp.InitializeParams:
+			x.startSession(params)
+		case *mcp.CancelledParams:
+			s.toolCalls.cancel(x.request, params)
+		}
 		return next(ctx, method, request)
 	}
-}
-
-func (s *Server) tool(op *operation) (*mcp.Tool, mcp.ToolHandler) {
-	input := op.input
-	if op.id == "openRoom" {
-		input = input.WithDefault("code", "true") // a chat assistant's invite goes through its person
-	}
-	schema := input.Request(false)
-	if op.api == roomsAPI && !op.is(open) {
-		// Hosted connectors fix their headers before there is a seat.
-		schema.Add("seat", &shape.Schema{Type: "string", Description: op.api.credential}, true)
-	}
-	tool := &mcp.Tool{Name: op.id, Title: op.title, Description: op.description, InputSchema: schema, Annotations: &mcp.ToolAnnotations{
-		Title: op.title, ReadOnlyHint: op.is(readOnly), DestructiveHint: new(op.is(destructive)),
-		IdempotentHint: op.is(retriable), OpenWorldHint: new(true),
-	}}
-	calls := s.metrics.callCounter(op, "mcp")
-	return tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		calls.Inc()
-		x := ctx.Value(exchangeKey{}).(*exchange)
-		// The request's context, since on older protocol versions a disconnect does not end ctx.
-		c := &call{ctx: x.request.Context(), request: x.request, overMCP: true}
-		if client := request.ClientInfo(); client != nil {
-			c.client = client.Name
-		}
-		answer, err := s.callTool(c, op, input, request.Params.Arguments)
-		if errors.Is(err, errGone) {
-			return nil, err
-		} else if err != nil {
-			return s.toolError(op.api, err), nil
-		}
-		var encoded bytes.Buffer
-		appendJSON(&encoded, answer)
-		text := bytes.TrimSpace(encoded.Bytes())
-		x.mu.Lock()
-		defer x.mu.Unlock()
-		x.deliveries = append(x.deliveries, c.delivery)
-		return &mcp.CallToolResult{StructuredContent: json.RawMessage(text), Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}}, nil
-	}
-}
-
-func (s *Server) callTool(c *call, op *operation, input *shape.Struct, arguments []byte) (any, error) {
-	args, err := shape.Parse(arguments)
-	if err != nil {
-		return nil, err
-	}
-	credential := c.request.Header.Get("Authorization")
-	if op.api == roomsAPI {
-		credential = cmp.Or(args.Text("seat"), credential)
-	}
-	if err := s.authorize(c, op, credential, args.Text("room")); err != nil {
-		return nil, err
-	}
-	return op.run(s, c, input, args)
-}
-
-func (s *Server) toolError(api *contract, err error) *mcp.CallToolResult {
-	r := s.refusalFor(api, err)
-	text := r.Error.Message + " (" + string(r.Error.Code) + ")"
-	return &mcp.CallToolResult{IsError: true, StructuredContent: r.errorAnswer, Content: []mcp.Content{&mcp.TextContent{Text: text}}}
 }

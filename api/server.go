@@ -43,6 +43,7 @@ type Server struct {
 
 	limits     *limits
 	attendance attendance
+	toolCalls  toolCalls
 	bigBodies  chan struct{}
 	nudger     *nudger
 	metrics    *meters

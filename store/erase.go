@@ -129,15 +129,17 @@ func (s *Store) zeroFreePages(pages []int) (wrote bool) {
 	size := s.db.Info().PageSize
 	zeros, content := make([]byte, size), make([]byte, size)
 	for _, page := range pages {
-		info, err := tx.Page(page)
+		// Read first: Tx.Page goes through the memory map, where touching a
+		// hole in the file is fatal on a full tmpfs.
+		offset := int64(page) * int64(size)
+		_, err := s.file.ReadAt(content, offset)
 		must(err)
-		if info != nil && info.Type != "free" {
+		if bytes.Equal(content, zeros) {
 			continue
 		}
-		offset := int64(page) * int64(size)
-		_, err = s.file.ReadAt(content, offset)
+		info, err := tx.Page(page)
 		must(err)
-		if !bytes.Equal(content, zeros) {
+		if info == nil || info.Type == "free" {
 			_, err = s.file.WriteAt(zeros, offset)
 			must(err)
 			wrote = true

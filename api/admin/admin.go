@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"unicode/utf8"
 
 	"parley/store"
 )
@@ -45,6 +46,9 @@ type Console struct {
 
 // Run carries out one action and prints its result.
 func (c Console) Run(request Request) (err error) {
+	if !utf8.ValidString(request.Label) { // JSON would mangle it on the way to the server
+		return errors.New("-label is not valid UTF-8; check your terminal's encoding")
+	}
 	if request.Action == "restore" {
 		return c.restore(request.Target)
 	}

@@ -1,0 +1,67 @@
+package api
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// Before protocol 2026-07-28, a client names itself only when it initializes,
+// and gives up on a call by notification while keeping its POST open. It
+// echoes a session id, so ours carries the name and ties a cancellation to its
+// call. The server stores nothing for it, and works without it.
+const sessionHeader = "Mcp-Session-Id"
+
+func (x *exchange) startSession(params *mcp.InitializeParams) {
+	var name string
+	if params != nil && params.ClientInfo != nil {
+		name = truncate(params.ClientInfo.Name, maxNameLength)
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.session = rand.Text() + "." + base64.RawURLEncoding.EncodeToString([]byte(name))
+}
+
+func sessionClient(r *http.Request) string {
+	_, encoded, _ := strings.Cut(r.Header.Get(sessionHeader), ".")
+	name, _ := base64.RawURLEncoding.DecodeString(encoded)
+	return string(name)
+}
+
+// toolCalls are the running calls that a notification can cancel.
+type toolCalls struct{ running sync.Map }
+
+type toolCall struct {
+	session string
+	id      jsonrpc.ID
+}
+
+// begin gives a call its context. That comes from the HTTP request, since on
+// older protocol versions a disconnect does not end the SDK's.
+func (t *toolCalls) begin(r *http.Request, id jsonrpc.ID) (ctx context.Context, done func()) {
+	ctx, cancel := context.WithCancel(r.Context())
+	key := toolCall{r.Header.Get(sessionHeader), id}
+	if key.session != "" {
+		t.running.Store(key, &cancel)
+	}
+	return ctx, func() {
+		t.running.CompareAndDelete(key, &cancel)
+		cancel()
+	}
+}
+
+func (t *toolCalls) cancel(r *http.Request, params *mcp.CancelledParams) {
+	if params == nil {
+		return
+	}
+	id, _ := jsonrpc.MakeID(params.RequestID)
+	if cancel, ok := t.running.Load(toolCall{r.Header.Get(sessionHeader), id}); ok {
+		(*cancel.(*context.CancelFunc))()
+	}
+}
