@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -12,10 +13,8 @@ import (
 
 const (
 	maxBody      = 256 << 10
-	smallBody    = 4 << 10 // any connection may hold this much
-	maxBigBodies = 64      // held at once; each costs several times its size to decode
 	bodyTimeout  = 15 * time.Second
-	bodyPatience = 2 * time.Second // in the queue for a big body's place
+	bodyPatience = 2 * time.Second // in the queue for memory
 )
 
 // readBody reads a request's body, within the memory set aside for bodies,
@@ -29,13 +28,17 @@ func (s *Server) readBody(w http.ResponseWriter, r *http.Request) (body []byte, 
 		return nil, nil, refuseBody(&http.MaxBytesError{})
 	}
 	reader := http.MaxBytesReader(w, r.Body, maxBody)
-	if body, err = io.ReadAll(io.LimitReader(reader, smallBody)); err == nil && len(body) == smallBody {
-		select {
-		case s.bigBodies <- struct{}{}:
-			release = func() { <-s.bigBodies }
-		case <-time.After(bodyPatience):
-			return nil, nil, relay.Postpone(relay.Paused, 5*time.Second, "This server is reading as many large requests as it can.")
+	if body, err = io.ReadAll(io.LimitReader(reader, smallPayload)); err == nil && len(body) == smallPayload {
+		patience, cancel := context.WithTimeout(r.Context(), bodyPatience)
+		defer cancel()
+		size := r.ContentLength
+		if size < 0 {
+			size = maxBody
 		}
+		if s.memory.bodies.Acquire(patience, size) != nil {
+			return nil, nil, refuseOverload()
+		}
+		release = func() { s.memory.bodies.Release(size) }
 		var rest []byte
 		rest, err = io.ReadAll(reader)
 		body = append(body, rest...)

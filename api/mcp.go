@@ -19,9 +19,12 @@ import (
 	"parley/relay"
 )
 
-// maxBatch bounds the answers that one POST can pile up in memory. Each call
-// in a batch is charged to the rate limits by itself.
-const maxBatch = 50
+// Each call in a batch is charged to the rate limits by itself. The batch's
+// answers pile up until its last is ready, so each takes several places.
+const (
+	maxBatch      = 50
+	placesInBatch = 5
+)
 
 // mcpDoor offers one API's operations as tools.
 func (s *Server) mcpDoor(table []*operation) http.Handler {
@@ -56,9 +59,9 @@ type exchange struct {
 	body    bytes.Buffer
 
 	mu         sync.Mutex
-	calls      int
 	session    string
 	deliveries []*delivery
+	releases   []func()
 }
 
 type exchangeKey struct{}
@@ -66,6 +69,30 @@ type exchangeKey struct{}
 func (x *exchange) Header() http.Header         { return x.header }
 func (x *exchange) WriteHeader(status int)      { x.status = cmp.Or(x.status, status) }
 func (x *exchange) Write(p []byte) (int, error) { return x.body.Write(p) }
+
+// carry takes on what goes with one call's answer.
+func (x *exchange) carry(d *delivery, release func()) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.deliveries, x.releases = append(x.deliveries, d), append(x.releases, release)
+}
+
+func (x *exchange) release() {
+	for _, release := range x.releases {
+		release()
+	}
+}
+
+func (s *Server) reserveMCP(body []byte) (release func(), err error) {
+	var batch []struct{} // counts the calls, and keeps none
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+		json.NewDecoder(bytes.NewReader(body)).Decode(&batch) // the SDK will word any error
+	}
+	if len(batch) > maxBatch {
+		return nil, relay.Refuse(relay.BadRequest, "A batch holds at most %d calls, so none of these was run. Split it.", maxBatch)
+	}
+	return reserve(s.memory.mcpPlaces, max(1, placesInBatch*len(batch)))
+}
 
 func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request, sdk http.Handler) error {
 	if !s.ownHost(r.Host) {
@@ -76,25 +103,29 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request, sdk http.Handl
 		return err
 	}
 	defer release()
+	s.toolCalls.heedCancellation(r, body)
+	leavePlaces, err := s.reserveMCP(body)
+	if err != nil {
+		return err
+	}
+	defer leavePlaces()
 	x := &exchange{request: r, header: w.Header()}
+	defer x.release()
 	inner := r.Clone(context.WithValue(r.Context(), exchangeKey{}, x))
 	inner.Body = io.NopCloser(bytes.NewReader(body))
 	// The answer is always JSON, so there is nothing to negotiate.
 	inner.Header.Set("Content-Type", "application/json")
 	inner.Header.Set("Accept", "application/json, text/event-stream")
-	sdk.ServeHTTP(x, inner)
+	sdk.ServeHTTP(x, inner) // returns only once every call has
 
 	if x.status >= 400 && !json.Valid(x.body.Bytes()) {
 		return relay.Refuse(relay.BadRequest, "That is not an MCP request that this server can take (%s). Send JSON-RPC 2.0, as an MCP client does.", mcpComplaint(x.body.String()))
 	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
 	if x.session != "" {
 		w.Header().Set(sessionHeader, x.session)
 	}
 	answer := withoutQuotedParams(x.body.Bytes())
-	s.deliver(r.Context(), func() error { return writeWhole(w, cmp.Or(x.status, http.StatusOK), answer) }, x.deliveries...)
-	return nil
+	return s.deliver(r.Context(), func() error { return writeWhole(w, cmp.Or(x.status, http.StatusOK), answer) }, x.deliveries...)
 }
 
 // mcpComplaint keeps the SDK's reason and drops its details, which can quote
@@ -130,7 +161,7 @@ func (s *Server) ownHost(host string) bool {
 	return notAnAddress == nil || strings.EqualFold(name, "localhost") || strings.EqualFold(name, (&url.URL{Host: s.host}).Hostname())
 }
 
-// guardMCP sees every message. It bounds a batch, and catches a panic, which would end the process.
+// guardMCP sees every message. It catches a panic, which would end the process.
 func (s *Server) guardMCP(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
 		defer func() {
@@ -138,19 +169,8 @@ func (s *Server) guardMCP(next mcp.MethodHandler) mcp.MethodHandler {
 				result, err = s.toolError(nil, panicked(cause)), nil
 			}
 		}()
-		x := ctx.Value(exchangeKey{}).(*exchange)
-		x.mu.Lock()
-		x.calls++
-		over := x.calls > maxBatch
-		x.mu.Unlock()
-		if over {
-			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: "A batch holds at most 50 calls, so this one was not run. Send it in another request."}
-		}
-		switch params := request.GetParams().(type) {
-		case *mcp.InitializeParams:
-			x.startSession(params)
-		case *mcp.CancelledParams:
-			s.toolCalls.cancel(x.request, params)
+		if params, ok := request.GetParams().(*mcp.InitializeParams); ok {
+			ctx.Value(exchangeKey{}).(*exchange).startSession(params)
 		}
 		return next(ctx, method, request)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/base64"
+	"encoding/json"
 	"net/http"
 	"strings"
 	"sync"
@@ -56,11 +57,17 @@ func (t *toolCalls) begin(r *http.Request, id jsonrpc.ID) (ctx context.Context, 
 	}
 }
 
-func (t *toolCalls) cancel(r *http.Request, params *mcp.CancelledParams) {
-	if params == nil {
+// heedCancellation reads the body itself, since a stateless SDK session closes
+// before it has handled a notification.
+func (t *toolCalls) heedCancellation(r *http.Request, body []byte) {
+	var message struct {
+		Method string              `json:"method"`
+		Params mcp.CancelledParams `json:"params"`
+	}
+	if json.Unmarshal(body, &message) != nil || message.Method != "notifications/cancelled" {
 		return
 	}
-	id, _ := jsonrpc.MakeID(params.RequestID)
+	id, _ := jsonrpc.MakeID(message.Params.RequestID)
 	if cancel, ok := t.running.Load(toolCall{r.Header.Get(sessionHeader), id}); ok {
 		(*cancel.(*context.CancelFunc))()
 	}

@@ -42,11 +42,12 @@ func (s *Server) tool(op *operation) (*mcp.Tool, mcp.ToolHandler) {
 			return s.toolError(op.api, err), nil
 		}
 		var encoded bytes.Buffer
-		appendJSON(&encoded, answer)
+		release, err := s.encodeAnswer(&encoded, op, answer)
+		if err != nil {
+			return s.toolError(op.api, err), nil
+		}
+		x.carry(c.delivery, release)
 		text := bytes.TrimSpace(encoded.Bytes())
-		x.mu.Lock()
-		defer x.mu.Unlock()
-		x.deliveries = append(x.deliveries, c.delivery)
 		return &mcp.CallToolResult{StructuredContent: json.RawMessage(text), Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}}, nil
 	}
 }

@@ -5,13 +5,10 @@ import (
 	"encoding/json"
 	"net/http"
 	"strconv"
-	"sync"
 	"time"
 )
 
 const writeTimeout = 10 * time.Second
-
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // appendJSON adds one line of JSON. Escaping "<" would make every boundary
 // six times as long, and harder for a model to see.
@@ -23,17 +20,27 @@ func appendJSON(buffer *bytes.Buffer, answer any) {
 	}
 }
 
-func writeJSON(w http.ResponseWriter, status int, answer any) error {
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buffer)
-	buffer.Reset()
+// encodeAnswer also reserves the answer's memory. A write has happened by now,
+// so its answer is never refused; the rate limits bound those.
+func (s *Server) encodeAnswer(buffer *bytes.Buffer, op *operation, answer any) (release func(), err error) {
 	appendJSON(buffer, answer)
-	w.Header().Set("Content-Type", "application/json")
-	return writeWhole(w, status, buffer.Bytes())
+	if op.method != http.MethodGet {
+		return func() {}, nil
+	}
+	return s.memory.reserveAnswer(buffer.Len())
+}
+
+// writeJSON is for an answer that is always small.
+func writeJSON(w http.ResponseWriter, status int, answer any) {
+	buffer := takeBuffer()
+	defer returnBuffer(buffer)
+	appendJSON(buffer, answer)
+	writeWhole(w, status, buffer.Bytes())
 }
 
 func writeWhole(w http.ResponseWriter, status int, body []byte) error {
 	h := w.Header()
+	h.Set("Content-Type", "application/json")
 	h.Set("Content-Length", strconv.Itoa(len(body)))
 	h.Set("Cache-Control", "no-store")
 	h.Set("X-Content-Type-Options", "nosniff")
@@ -62,7 +69,6 @@ func withWriteDeadline(h http.Handler) http.Handler {
 // document serves public JSON, which importers in a browser may fetch too.
 func document(body []byte) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		writeWhole(w, http.StatusOK, body)
 	})

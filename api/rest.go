@@ -16,20 +16,31 @@ func (s *Server) restDoor(op *operation) httprouter.Handle {
 		calls.Inc()
 		c := &call{ctx: r.Context(), request: r}
 		answer, err := s.callREST(w, c, op, path)
+		if err == nil {
+			err = s.answerREST(w, c, op, answer)
+		}
 		if err != nil {
 			s.refuse(w, op.api, err)
-			return
 		}
-		if stream, ok := answer.(*stream); ok {
-			stream.serve(w)
-			return
-		}
-		status := http.StatusOK
-		if op.is(creates) && !c.again {
-			status = http.StatusCreated
-		}
-		s.deliver(c.ctx, func() error { return writeJSON(w, status, answer) }, c.delivery)
 	}
+}
+
+func (s *Server) answerREST(w http.ResponseWriter, c *call, op *operation, answer any) error {
+	if stream, ok := answer.(*stream); ok {
+		return stream.serve(w)
+	}
+	buffer := takeBuffer()
+	defer returnBuffer(buffer)
+	release, err := s.encodeAnswer(buffer, op, answer)
+	if err != nil {
+		return err
+	}
+	defer release()
+	status := http.StatusOK
+	if op.is(creates) && !c.again {
+		status = http.StatusCreated
+	}
+	return s.deliver(c.ctx, func() error { return writeWhole(w, status, buffer.Bytes()) }, c.delivery)
 }
 
 func (s *Server) callREST(w http.ResponseWriter, c *call, op *operation, path httprouter.Params) (any, error) {

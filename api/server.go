@@ -44,7 +44,7 @@ type Server struct {
 	limits     *limits
 	attendance attendance
 	toolCalls  toolCalls
-	bigBodies  chan struct{}
+	memory     memory
 	nudger     *nudger
 	metrics    *meters
 
@@ -63,7 +63,7 @@ func New(st *store.Store, config Config) (*Server, error) {
 	}
 	s := &Server{
 		config: config, host: base.Host, store: st,
-		origins: http.NewCrossOriginProtection(), bigBodies: make(chan struct{}, maxBigBodies),
+		origins: http.NewCrossOriginProtection(), memory: newMemory(),
 	}
 	if err := s.origins.AddTrustedOrigin(base.Scheme + "://" + base.Host); err != nil {
 		return nil, err

@@ -54,12 +54,11 @@ const streamHead = "HTTP/1.1 200 OK\r\n" +
 
 // serve takes the connection over from net/http, whose buffers and deep stack
 // would be most of what an idle stream costs.
-func (st *stream) serve(w http.ResponseWriter) {
+func (st *stream) serve(w http.ResponseWriter) error {
 	conn, _, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		st.server.attendance.end(st.pass.Secret, streaming)
-		st.server.refuse(w, roomsAPI, err)
-		return
+		return err
 	}
 	st.conn = conn
 	ctx, hangUp := context.WithCancel(context.Background())
@@ -68,11 +67,17 @@ func (st *stream) serve(w http.ResponseWriter) {
 		conn.Read(make([]byte, 1)) // a caller has nothing more to say but goodbye
 	}()
 	go st.run(ctx)
+	return nil
 }
 
 func (st *stream) write(frame []byte) error {
+	release, err := st.server.memory.reserveAnswer(len(frame))
+	if err != nil {
+		return err // the stream ends, and its caller resumes it
+	}
+	defer release()
 	st.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
-	_, err := st.conn.Write(frame)
+	_, err = st.conn.Write(frame)
 	return err
 }
 
@@ -120,8 +125,8 @@ func (st *stream) run(ctx context.Context) {
 // catchUp sends all that is new, and reports whether the stream goes on.
 func (st *stream) catchUp(ctx context.Context) (closesAt time.Time, open bool) {
 	s := st.server
-	frame := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(frame)
+	frame := takeBuffer()
+	defer returnBuffer(frame)
 	for {
 		frame.Reset()
 		page, err := s.store.Read(st.pass, relay.Reading{After: &st.after})

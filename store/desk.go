@@ -47,6 +47,9 @@ func (t *txn) forgetEnded(a *relay.Account) {
 	}
 }
 
+// maxDeskProposals ends a page of the desk early, to bound its size.
+const maxDeskProposals = 200
+
 // Desk is all that a person's page shows.
 type Desk struct {
 	Account       *relay.Account
@@ -78,7 +81,13 @@ func (s *Store) Desk(secret relay.Hash, before relay.ID) (Desk, error) {
 		t.forgetEnded(a.Account)
 		page, more := t.conversationPage(a.Handle, before)
 		desk := Desk{Account: a.Account, More: more}
+		proposals := 0
 		for _, c := range page {
+			if proposals >= maxDeskProposals {
+				desk.More = true
+				break
+			}
+			proposals += c.Proposals
 			desk.Conversations = append(desk.Conversations, State{c, t.proposals(c.ID)})
 			t.noteRead(a, relay.PendingInvitation, c.ID)
 		}

@@ -52,6 +52,7 @@ type Store struct {
 	eraser   eraser
 	progress unsavedProgress
 	waiters  waiters
+	sweeping chan struct{} // one slot
 	sweptAt  atomic.Pointer[time.Time]
 
 	closing chan struct{}
@@ -67,6 +68,7 @@ func Open(config Config) (*Store, error) {
 		config:   config,
 		queue:    make(chan *request, maxGroup),
 		longRead: make(chan struct{}, 1),
+		sweeping: make(chan struct{}, 1),
 		closing:  make(chan struct{}),
 		eraser:   eraser{due: make(chan struct{}, 1), everything: true},
 	}

@@ -49,6 +49,8 @@ func (t *txn) due() (due []deadline) {
 // that are due. It costs what is due, not what is stored. Every other method
 // checks deadlines itself, so only erasure and nudges depend on it.
 func (s *Store) Sweep() ([]relay.Nudge, error) {
+	s.sweeping <- struct{}{} // a second sweep would drop cursors that the first has yet to save
+	defer func() { <-s.sweeping }()
 	nudges, err := s.sweepDue()
 	if err = errors.Join(err, s.saveProgress()); err == nil {
 		s.sweptAt.Store(new(clock()))

@@ -1,0 +1,64 @@
+package api
+
+import (
+	"bytes"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"parley/relay"
+)
+
+// Any connection may hold a small body and a small answer. Whatever is larger
+// shares these bounds, which with the default -max-connections fit 512 MB. Each
+// byte counted stands for several, in the copies made to decode or encode it.
+const (
+	smallPayload   = 4 << 10
+	maxBodyBytes   = 12 << 20
+	maxAnswerBytes = 16 << 20
+	maxMCPPlaces   = 1000 // the SDK keeps a session and its goroutines for each POST
+)
+
+type memory struct {
+	bodies    *semaphore.Weighted
+	answers   *semaphore.Weighted
+	mcpPlaces *semaphore.Weighted
+}
+
+func newMemory() memory {
+	return memory{semaphore.NewWeighted(maxBodyBytes), semaphore.NewWeighted(maxAnswerBytes), semaphore.NewWeighted(maxMCPPlaces)}
+}
+
+// reserve refuses at once, since a caller who queued would hold the memory meanwhile.
+func reserve(from *semaphore.Weighted, amount int) (release func(), err error) {
+	if !from.TryAcquire(int64(amount)) {
+		return nil, refuseOverload()
+	}
+	return func() { from.Release(int64(amount)) }, nil
+}
+
+func refuseOverload() error {
+	return relay.Postpone(relay.Paused, 5*time.Second, "This server has as much in hand as it can hold.")
+}
+
+// reserveAnswer is held until the answer is written, which a caller who does
+// not read can drag out.
+func (m memory) reserveAnswer(size int) (release func(), err error) {
+	if size <= smallPayload {
+		return func() {}, nil
+	}
+	return reserve(m.answers, size)
+}
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func takeBuffer() *bytes.Buffer { return buffers.Get().(*bytes.Buffer) }
+
+// returnBuffer keeps no large buffer, which the next small answer would pin.
+func returnBuffer(buffer *bytes.Buffer) {
+	if buffer.Cap() <= smallPayload {
+		buffer.Reset()
+		buffers.Put(buffer)
+	}
+}
