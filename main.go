@@ -40,7 +40,7 @@ var version = "0.1.0-dev"
 const (
 	sweepEvery    = time.Second
 	shutdownGrace = time.Second
-	memoryTarget  = 300 << 20 // the collector works harder near it, to fit a 512 MB machine
+	memoryTarget  = 250 << 20 // the collector works harder near it, to fit a 512 MB machine
 )
 
 func main() {
