@@ -120,17 +120,33 @@ func (b *tab) text(selector string) string {
 	return await[string](b, script(visible+`[0].textContent`, selector))
 }
 
-// click presses, with the mouse, the control within a selector that has this label.
+// aim finds where a control is, and swallows the next click if it lands elsewhere.
+const aim = `(() => {
+	const control = ` + visible + `.find(e => e.innerText.trim().startsWith(%s));
+	if (document.readyState !== "complete" || control.closest("[data-busy]")) return [0, 0];
+	control.scrollIntoView({block: "nearest"});
+	window.aimedAt = control;
+	window.guard ??= event => {
+		if (!aimedAt || aimedAt.contains(event.target)) return aimedAt = null;
+		event.preventDefault();
+		event.stopPropagation();
+	};
+	addEventListener("click", guard, true);
+	const box = control.getClientRects()[0];
+	return [box.x + box.width / 2, box.y + box.height / 2];
+})()`
+
+// click presses, with the mouse, the control within a selector that has this
+// label. It tries again if a live page moved the control at the last moment.
 func (b *tab) click(within, label string) {
 	b.t.Helper()
-	point := await[[2]float64](b, script(`(() => {
-		const control = `+visible+`.find(e => e.innerText.trim().startsWith(%s));
-		control.scrollIntoView({block: "nearest"});
-		const box = control.getClientRects()[0], x = box.x + box.width / 2, y = box.y + box.height / 2;
-		const ready = document.readyState === "complete" && !control.closest("[data-busy]");
-		return ready && control.contains(document.elementFromPoint(x, y)) ? [x, y] : [0, 0];
-	})()`, within+" :is(button, a, label, summary)", label))
-	b.do(chromedp.MouseClickXY(point[0], point[1]))
+	if !eventually(func() bool {
+		point := await[[2]float64](b, script(aim, within+" :is(button, a, label, summary)", label))
+		b.do(chromedp.MouseClickXY(point[0], point[1]))
+		return await[string](b, `window.aimedAt ? "missed" : "hit"`) == "hit"
+	}) {
+		b.t.Fatalf("%q in %s cannot be reached with the mouse", label, within)
+	}
 }
 
 // confirm presses a button in the dialog, and waits for the dialog to close.

@@ -231,9 +231,9 @@ func TestWatchHonoursRetryAfter(t *testing.T) {
 	b := visit(t, proxy.link(ana.Watch))
 	b.sees("#connection", "Live")
 
-	// The page's clock runs fast, and notes the longest pause that is let run out.
-	evaluate[bool](b, `window.longestPause = 0; const real = setTimeout;
-		window.setTimeout = (f, ms) => ms < 60000 ? real(f, ms) : real(() => { longestPause = ms; f() }, 1500); true`)
+	// A pause of over a minute lasts until the test ends it.
+	evaluate[bool](b, `const real = setTimeout;
+		window.setTimeout = (end, ms) => ms > 60000 ? (window.pause = {end, ms}) : real(end, ms); true`)
 	proxy.spoilWith(func(_ *http.Request, held *httptest.ResponseRecorder) {
 		held.Header().Set("Retry-After", "90")
 		replaceAnswer(held, http.StatusTooManyRequests, `{"error":{"code":"rate_limited","message":"For agents."}}`)
@@ -241,9 +241,15 @@ func TestWatchHonoursRetryAfter(t *testing.T) {
 	})
 	ben.say("Worth the wait")
 	b.sees("#trouble", "too many requests")
+	is := is.New(t)
+	is.Equal(evaluate[int](b, "pause.ms"), 90_000)
+	reads := len(proxy.seen("/messages"))
+
 	b.setHidden(false) // not even coming back to the tab cuts the pause short
+	evaluate[bool](b, `fetch("/healthz").then(response => response.ok)`)
+	is.Equal(len(proxy.seen("/messages")), reads)
+	evaluate[bool](b, "pause.end(), true")
 	b.sees(".message", "Worth the wait")
-	is.New(t).Equal(evaluate[int](b, "longestPause"), 90_000)
 }
 
 func TestWatchSaysThatARoomExpired(t *testing.T) {
