@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -37,7 +38,7 @@ type webhook struct {
 }
 
 func (h *webhook) RoundTrip(r *http.Request) (*http.Response, error) {
-	body, _ := io.ReadAll(r.Body)
+	body, _ := io.ReadAll(cmp.Or[io.ReadCloser](r.Body, http.NoBody))
 	h.mu.Lock()
 	answer := h.answers[min(len(h.seconds), len(h.answers)-1)]
 	h.seconds = append(h.seconds, int(time.Since(h.since).Seconds()))
