@@ -352,12 +352,12 @@ func TestABodyMayHold256KiB(t *testing.T) {
 // closes a connection with a body unread.
 func letRefusedUploadsClose() { time.Sleep(time.Second) }
 
-// stallUpload sends the start of a body, and never the rest.
+// stallUpload sends the start of a large body, and never the rest.
 func (w *world) stallUpload(route, start string) net.Conn {
 	conn, err := w.client.Transport.(*http.Transport).DialContext(w.t.Context(), "tcp", "")
 	w.NoErr(err)
 	conn.SetDeadline(time.Now().Add(time.Minute))
-	go fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: parley.test\r\nContent-Length: %d\r\n\r\n%s", route, len(start)+1, start)
+	go fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: parley.test\r\nContent-Length: %d\r\n\r\n%s", route, maxBody-1, start)
 	synctest.Wait()
 	return conn
 }
@@ -378,19 +378,5 @@ func TestABodyMustArriveWithin15Seconds(t *testing.T) {
 			w.Equal(time.Since(start).Truncate(time.Second), 15*time.Second)
 		}
 		w.True(bytes.Equal(w.dataFolderBytes(), before))
-	})
-}
-
-func TestStalledLargeBodiesAreBoundedAndHoldUpNoSmallOnes(t *testing.T) {
-	inWorld(t, func(w *world) {
-		a, large := w.open(), obj{"text": strings.Repeat("x", 2*smallBody)}
-		for range maxBigBodies {
-			go io.Copy(io.Discard, w.stallUpload("POST /v1/rooms", strings.Repeat(" ", 2*smallBody)))
-		}
-		a.do("POST /messages", large).refused(503, "paused", "large requests")
-		a.say("A short one")
-		time.Sleep(15 * time.Second)
-		a.do("POST /messages", large).want(201)
-		letRefusedUploadsClose()
 	})
 }

@@ -262,7 +262,10 @@ func TestTheCursorMovesOnlyAfterTheFlushAndBeforeTheNextRead(t *testing.T) {
 					a, b := w.pair()
 					a.say("Thursday")
 					connection := gatedWriter{httptest.NewRecorder(), make(chan error)}
-					go w.server.ServeHTTP(connection, read(b))
+					go func() {
+						defer func() { cause := recover(); w.True(cause == nil || cause == http.ErrAbortHandler) }()
+						w.server.ServeHTTP(connection, read(b))
+					}()
 					synctest.Wait()
 					next := b.wait("wait=0")
 					written, held, readTo := connection.Body.String(), next.waiting(), a.read().num("peers.0.read_to")
@@ -313,9 +316,27 @@ func TestABatchCannotDodgeALimit(t *testing.T) {
 		w.Equal(len(b.read().texts()), 30)
 		w.Equal(w.batchOutcomes("/mcp", "", 40, "openRoom", obj{"purpose": "x"}), map[string]int{"": 29, "rate_limited": 11})
 		w.Equal(w.batchOutcomes("/mcp", "", 40, "joinRoom", obj{"invite": "no-such-code-00"}), map[string]int{"invite_invalid": 10, "rate_limited": 30})
-		w.Equal(w.batchOutcomes("/mcp/pilot", ana.token, 500, "getOwnPilotAccount", nil), map[string]int{"": 50, "-32600": 450})
+		w.Equal(w.batchOutcomes("/mcp/pilot", ana.token, 50, "getOwnPilotAccount", nil), map[string]int{"": 50})
 		w.Equal(w.batchOutcomes("/mcp/pilot", ana.token, 50, "getOwnPilotAccount", nil), map[string]int{"": 50})
 		w.Equal(w.batchOutcomes("/mcp/pilot", ana.token, 50, "getOwnPilotAccount", nil), map[string]int{"": 20, "rate_limited": 30})
+	})
+}
+
+func TestABatchOfOver50IsRefusedWhole(t *testing.T) {
+	inWorld(t, func(w *world) {
+		a, b := w.pair()
+		var sends strings.Builder
+		for n := range 51 {
+			fmt.Fprintf(&sends, `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"send","arguments":{"room":%q,"text":"x"}}},`, n, a.room)
+		}
+		batch := func(last string) string { return "[" + sends.String() + last + "]" }
+		ping := `{"jsonrpc":"2.0","id":"last","method":"ping"}`
+		w.do("POST /mcp", a.token, "\n "+batch(ping)).refused(400, "bad_request", "50")
+		// Nor does a body get through by being hard to count.
+		for _, body := range []string{batch(ping) + "x", "\uFEFF" + batch(ping), batch("7"), batch(strings.Replace(ping, "}", `,"params":{"x":`+string(nestedLists(10_001))+"}}", 1))} {
+			w.do("POST /mcp", a.token, body).want(400)
+		}
+		w.Equal(b.read().texts(), []string{})
 	})
 }
 

@@ -1,0 +1,72 @@
+package api
+
+import (
+	"io"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+)
+
+// exhaust takes the whole of a bound, and so also proves that none has leaked.
+func (w *world) exhaust(bound *semaphore.Weighted, size int64) (giveBack func()) {
+	w.Helper()
+	synctest.Wait()
+	w.True(bound.TryAcquire(size))
+	return func() { bound.Release(size) }
+}
+
+func TestStalledLargeBodiesAreBoundedAndHoldUpNoSmallOnes(t *testing.T) {
+	inWorld(t, func(w *world) {
+		a, large := w.open(), obj{"text": strings.Repeat("x", 2*smallPayload)}
+		for range maxBodyBytes / maxBody {
+			go io.Copy(io.Discard, w.stallUpload("POST /v1/rooms", strings.Repeat(" ", 2*smallPayload)))
+		}
+		a.do("POST /messages", large).refused(503, "paused")
+		a.say("A short one")
+		time.Sleep(15 * time.Second)
+		a.do("POST /messages", large).want(201)
+		w.exhaust(w.server.memory.bodies, maxBodyBytes)
+		letRefusedUploadsClose()
+	})
+}
+
+func TestWithNoMemoryForLargeAnswersAReadIsPostponedAndLosesNothing(t *testing.T) {
+	atDoors(t, entrances, func(w *world, d *door) {
+		a, b := w.pair()
+		large := strings.Repeat("x", 2*smallPayload)
+		giveBack := w.exhaust(w.server.memory.answers, maxAnswerBytes)
+		a.say("A short one")
+		w.Equal(d.as(b, "wait").want(200).texts(), []string{"A short one"})
+		d.as(a, "send", obj{"text": large}).want(201)
+		d.as(b, "wait").refused(503, "paused", " second")
+
+		// A write has happened by the time of its answer, which must not be held back.
+		host := w.open()
+		host.say(large)
+		w.Equal(d.call("joinRoom", "", obj{"invite": host.link()}).want(200).texts(), []string{large})
+
+		giveBack()
+		w.Equal(d.as(b, "wait").want(200).texts(), []string{large})
+		w.exhaust(w.server.memory.answers, maxAnswerBytes)
+	})
+}
+
+func TestWithNoPlaceForAnMCPRequestItIsPostponedAndRESTGoesOn(t *testing.T) {
+	inWorld(t, func(w *world) {
+		d := &door{w: w, version: "2025-03-26"}
+		a, b := w.pair()
+		giveBack := w.exhaust(w.server.memory.mcpPlaces, maxMCPPlaces)
+		a.say("Thursday")
+		d.as(b, "wait").refused(503, "paused")
+		d.as(a, "send", obj{"text": "Never posted"}).refused(503, "paused")
+
+		giveBack()
+		w.Equal(d.as(b, "wait").want(200).texts(), []string{"Thursday"})
+		d.abandon("wait", b.token, obj{"room": b.room})()
+		w.do("POST /mcp", "", "[7]").want(400)
+		w.exhaust(w.server.memory.mcpPlaces, maxMCPPlaces)
+	})
+}
