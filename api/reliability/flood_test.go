@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -27,7 +28,7 @@ var (
 const (
 	memoryLimit = 400 // MB
 	// hopeless ends a flood that has already failed, before it harms the machine.
-	hopeless = 2 * memoryLimit
+	hopeless = memoryLimit * 3 / 2
 )
 
 func TestAFloodStaysWithinMemoryAndLeavesTheServerWell(t *testing.T) {
@@ -97,23 +98,25 @@ func withstand(t *testing.T, w *world, kinds []flood, connections int, hold time
 	callers.Wait()
 
 	ended := time.Now()
-	must(t, eventually(30*time.Second, func() error { return sendLargeMessage(s, w.bystander) }))
+	if err := eventually(30*time.Second, func() error { return sendLargeMessage(s, w.bystander) }); err != nil {
+		t.Fatalf("at %.0f MB, and not serving 30 s after the flood: %v", s.megabytes("VmHWM"), err)
+	}
 	recovery := time.Since(ended)
 	c := newCast(*seed, 2, 1)
 	must(t, c.play(s, 10))
 	must(t, c.audit(s, 0))
 
 	tally := map[string]int{}
-	for _, answer := range answers {
+	for n, answer := range answers {
+		if f := kinds[n%len(kinds)]; !slices.Contains([]string{f.answer, unanswered, "cut", "429", "503"}, answer) {
+			t.Fatalf("%s: want %s, got %s", f.name, f.answer, answer)
+		}
 		tally[answer]++
 	}
 	peak := s.megabytes("VmHWM")
 	t.Logf("peak %.0f MB resident (%.0f anonymous); serving again after %v; answers %v", peak, anonymous, recovery.Round(100*time.Millisecond), tally)
 	if peak >= memoryLimit {
 		t.Errorf("want under %d MB", memoryLimit)
-	}
-	if f := kinds[0]; len(kinds) == 1 && tally[f.answer] == 0 {
-		t.Errorf("no connection got the answer %q", f.answer)
 	}
 }
 

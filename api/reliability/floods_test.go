@@ -3,9 +3,11 @@ package reliability
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"sync"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 // reads nothing.
 type flood struct {
 	name    string
-	answer  string // that some connection must get, or the flood is not what it claims to be
+	answer  string // in the end, unless the server is shedding load; any other shows that the flood is not what it claims
 	request func(n int) string
 }
 
@@ -37,22 +39,24 @@ func floods(w *world) []flood {
 	return []flood{
 		{"silent connections", unanswered, always("")},
 		{"idle connections", "200", always(get("/healthz", "", heavyHeader))},
-		{"slow headers", unanswered, stalled(get("/healthz", "", heavyHeader))},
-		{"slow small uploads", unanswered, stalled(post("/v1/rooms", blank(smallBody)))},
-		{"slow small MCP uploads", unanswered, stalled(post("/mcp", blank(smallBody)))},
-		{"slow large uploads", unanswered, stalled(post("/v1/rooms", blank(largestBody)))},
-		{"slow large MCP uploads", unanswered, stalled(post("/mcp", blank(largestBody)))},
+		{"slow headers", "400", stalled(get("/healthz", "", heavyHeader))},
+		{"slow large headers", "400", stalled(get("/healthz", "", largestHeader))},
+		{"slow small uploads", "400", stalled(post("/v1/rooms", blank(smallBody)))},
+		{"slow small MCP uploads", "400", stalled(post("/mcp", blank(smallBody)))},
+		{"slow large uploads", "400", stalled(post("/v1/rooms", blank(largestBody)))},
+		{"slow large MCP uploads", "400", stalled(post("/mcp", blank(largestBody)))},
 		{"oversized bodies", "413", always(post("/v1/rooms", blank(2*largestBody)))},
 		{"oversized chunked bodies", "413", always("POST /mcp HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n" + strings.Repeat("1000\r\n"+blank(0x1000)+"\r\n", 128))},
 		{"large bodies of tiny fields", "400", always(post("/v1/rooms", "{"+strings.Repeat(`"":0,`, largestBody/5-2)+`"":0}`))},
-		{"large MCP batches", "200", always(post("/mcp", batch(largestBody, ping)))},
+		{"oversized MCP batches", "400", always(post("/mcp", batch(largestBody, largestBody, ping)))},
+		{"large MCP calls", "200", always(post("/mcp", encode(toolCall(1, "openRoom", object{"purpose": make([]struct{}, largestBody/3-50)}))))},
 		{"parked streams", "200", func(n int) string {
 			return inRoom(n, "/events", fmt.Sprintf("%sLast-Event-ID: %d\r\n", heavyHeader, w.cursor))
 		}},
-		{"parked waits", unanswered, func(n int) string { return inRoom(n, fmt.Sprint("/messages?after=", w.cursor), heavyHeader) }},
-		{"parked MCP waits", unanswered, func(n int) string { return post("/mcp", encode(wait(1, w.pass(n), w.cursor))) }},
-		{"parked MCP batches", unanswered, func(n int) string {
-			return post("/mcp", batch(smallBody, func(id int) object {
+		{"parked waits", "200", func(n int) string { return inRoom(n, fmt.Sprint("/messages?after=", w.cursor), heavyHeader) }},
+		{"parked MCP waits", "200", func(n int) string { return post("/mcp", encode(wait(1, w.pass(n), w.cursor))) }},
+		{"parked MCP batches", "200", func(n int) string {
+			return post("/mcp", batch(50, smallBody, func(id int) object {
 				if id == 0 {
 					return wait(id, w.pass(n), w.cursor)
 				}
@@ -63,7 +67,7 @@ func floods(w *world) []flood {
 		{"unread streams", "200", func(n int) string { return inRoom(n, "/events", "Last-Event-ID: 0\r\n") }},
 		{"unread histories", "200", func(n int) string { return strings.Repeat(inRoom(n, "/messages?history=true", ""), 4) }},
 		{"unread MCP histories", "200", func(n int) string { return strings.Repeat(post("/mcp", encode(wait(1, w.pass(n), 0))), 2) }},
-		{"unread MCP tool lists", "200", always(post("/mcp/pilot", batch(smallBody, listTools)))},
+		{"unread MCP tool lists", "200", always(post("/mcp/pilot", batch(50, smallBody, listTools)))},
 		{"unread transcripts", "200", func(n int) string {
 			guest := w.guests[n%len(w.guests)]
 			return get(pilot+"/conversations/"+guest.conversation+"/messages", guest.token, "")
@@ -72,13 +76,17 @@ func floods(w *world) []flood {
 	}
 }
 
-// heavyHeader is just within the limits on a header's size and fields.
-var heavyHeader = func() (header string) {
-	for n := range 90 {
-		header += fmt.Sprintf("X-%d: %s\r\n", n, strings.Repeat("x", 75))
+var (
+	heavyHeader   = header(44, 52) // the most that every connection may send at once
+	largestHeader = header(90, 75)
+)
+
+func header(fields, size int) (text string) {
+	for n := range fields {
+		text += fmt.Sprintf("X-%d: %s\r\n", n, strings.Repeat("x", size))
 	}
-	return header
-}()
+	return text
+}
 
 func get(path, secret, header string) string {
 	return fmt.Sprintf("GET %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n%s\r\n", path, secret, header)
@@ -88,12 +96,12 @@ func post(path, body string) string {
 	return fmt.Sprintf("POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n%s\r\n%s", path, len(body), heavyHeader, body)
 }
 
-// batch holds as many MCP calls as fit in size.
-func batch(size int, call func(id int) object) string {
+// batch holds as many MCP calls as fit in size, up to most.
+func batch(most, size int, call func(id int) object) string {
 	var calls []string
 	for size--; ; {
 		next := encode(call(len(calls)))
-		if size -= len(next) + 1; size < 0 {
+		if size -= len(next) + 1; size < 0 || len(calls) == most {
 			return "[" + strings.Join(calls, ",") + "]"
 		}
 		calls = append(calls, next)
@@ -128,34 +136,32 @@ func buildWorld(t *testing.T, connections int) *world {
 	must(t, err)
 	w.bystander = pass{r.Room, r.Seat}
 
-	var (
-		all      sync.WaitGroup
-		mu       sync.Mutex
-		failures error
-	)
-	for range 1 + connections/28 {
-		all.Go(func() {
-			passes, cursor, err := crowdedRoom(s)
-			mu.Lock()
-			defer mu.Unlock()
-			w.passes, w.cursor, failures = append(w.passes, passes...), cursor, errors.Join(failures, err)
+	rooms := make([][]pass, 1+connections/28)
+	w.guests = make([]guest, 1+connections/400)
+	var builders errgroup.Group
+	builders.SetLimit(24)
+	for n := range w.guests {
+		builders.Go(func() (err error) {
+			w.guests[n], err = longConversation(s, host, fmt.Sprint("guest", n))
+			return err
 		})
 	}
-	for n := range 1 + connections/130 {
-		all.Go(func() {
-			g, err := longConversation(s, host, fmt.Sprint("guest", n))
-			mu.Lock()
-			defer mu.Unlock()
-			w.guests, failures = append(w.guests, g), errors.Join(failures, err)
+	for n := range rooms {
+		builders.Go(func() (err error) {
+			rooms[n], err = crowdedRoom(s)
+			return err
 		})
 	}
-	all.Wait()
-	must(t, failures)
+	must(t, builders.Wait())
+	w.passes = slices.Concat(rooms...)
+	var e envelope
+	must(t, s.call("GET", "/v1/rooms/"+w.passes[0].room+"/messages?wait=0&history=true", w.passes[0].secret, nil, &e))
+	w.cursor = e.Cursor
 	return w
 }
 
-// crowdedRoom has eight seats, each with a watch link, and two of the largest messages.
-func crowdedRoom(s *server) (passes []pass, cursor int, err error) {
+// crowdedRoom has eight seats, each with a watch link, and the largest message.
+func crowdedRoom(s *server) (passes []pass, err error) {
 	var r room
 	err = s.call("POST", "/v1/rooms", "", object{"purpose": "a crowd", "seats": 8, "idle_minutes": 360}, &r)
 	for seat := r; err == nil; err = s.call("POST", "/v1/join", "", object{"invite": r.Link}, &seat) {
@@ -164,12 +170,8 @@ func crowdedRoom(s *server) (passes []pass, cursor int, err error) {
 			break
 		}
 	}
-	var sent struct{ N int }
-	for range 2 {
-		message := object{"text": strings.Repeat("😀", 16000), "data": object{"filler": strings.Repeat("x ", 15000)}}
-		err = errors.Join(err, s.call("POST", r.path()+"/messages", r.Seat, message, &sent))
-	}
-	return passes, sent.N, err
+	message := object{"text": strings.Repeat("😀", 16000), "data": object{"filler": strings.Repeat("x ", 15000)}}
+	return passes, errors.Join(err, s.call("POST", r.path()+"/messages", r.Seat, message, nil))
 }
 
 // longConversation is in control characters, which take six bytes each in JSON.

@@ -56,6 +56,7 @@ func command(t *testing.T, args ...string) *exec.Cmd {
 	binary, err := build()
 	must(t, err)
 	cmd := exec.Command(binary, args...)
+	cmd.SysProcAttr = diesWithTest
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "PARLEY_") || strings.HasPrefix(v, "GOMEMLIMIT=") || strings.HasPrefix(v, "GOGC=")
 	})

@@ -18,3 +18,6 @@ func narrow(_, _ string, socket syscall.RawConn) error {
 	})
 	return errors.Join(unusable, err)
 }
+
+// diesWithTest keeps a test that is itself killed from leaving a server behind.
+var diesWithTest = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
