@@ -39,7 +39,7 @@ func TestAnIDHoldsItsTimeAndDiffersFromOthersOfThatMoment(t *testing.T) {
 	now := time.UnixMilli(1767225600123)
 	id := NextID(NextID(ID{}, now.Add(-time.Hour)), now)
 	is.True(ulid.ULID(id).Timestamp().Equal(now))
-	is.True(NextID(ID{}, now) != NextID(ID{}, now))
+	is.True(NextID(ID{}, now) != id)
 }
 
 func TestAnIDIsReadBackInAnyUnambiguousForm(t *testing.T) {
