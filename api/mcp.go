@@ -19,12 +19,9 @@ import (
 	"parley/relay"
 )
 
-// Each call in a batch is charged to the rate limits by itself. The batch's
-// answers pile up until its last is ready, so each takes several places.
-const (
-	maxBatch      = 50
-	placesInBatch = 5
-)
+// maxBatch bounds the answers that pile up until a batch's last is ready. Each
+// of its calls is charged to the rate limits by itself.
+const maxBatch = 50
 
 // mcpDoor offers one API's operations as tools.
 func (s *Server) mcpDoor(table []*operation) http.Handler {
@@ -85,13 +82,14 @@ func (x *exchange) release() {
 
 func (s *Server) reserveMCP(body []byte) (release func(), err error) {
 	var batch []struct{} // counts the calls, and keeps none
-	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
-		json.NewDecoder(bytes.NewReader(body)).Decode(&batch) // the SDK will word any error
+	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+		return reserve(s.memory.mcpPlaces, 1)
 	}
+	json.NewDecoder(bytes.NewReader(body)).Decode(&batch) // the SDK will word any error
 	if len(batch) > maxBatch {
 		return nil, relay.Refuse(relay.BadRequest, "A batch holds at most %d calls, so none of these was run. Split it.", maxBatch)
 	}
-	return reserve(s.memory.mcpPlaces, max(1, placesInBatch*len(batch)))
+	return reserve(s.memory.batched, len(batch))
 }
 
 func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request, sdk http.Handler) error {

@@ -14,20 +14,25 @@ import (
 // shares these bounds, which with the default -max-connections fit 512 MB. Each
 // byte counted stands for several, in the copies made to decode or encode it.
 const (
-	smallPayload   = 4 << 10
-	maxBodyBytes   = 12 << 20
-	maxAnswerBytes = 16 << 20
-	maxMCPPlaces   = 1000 // the SDK keeps a session and its goroutines for each POST
+	smallPayload    = 4 << 10
+	maxBodyBytes    = 12 << 20
+	maxAnswerBytes  = 16 << 20
+	maxMCPPlaces    = 1000 // the SDK keeps a session and its goroutines for each POST
+	maxBatchedCalls = 200  // counted apart, or a few parked batches would take every place
 )
 
 type memory struct {
 	bodies    *semaphore.Weighted
 	answers   *semaphore.Weighted
 	mcpPlaces *semaphore.Weighted
+	batched   *semaphore.Weighted
 }
 
 func newMemory() memory {
-	return memory{semaphore.NewWeighted(maxBodyBytes), semaphore.NewWeighted(maxAnswerBytes), semaphore.NewWeighted(maxMCPPlaces)}
+	return memory{
+		semaphore.NewWeighted(maxBodyBytes), semaphore.NewWeighted(maxAnswerBytes),
+		semaphore.NewWeighted(maxMCPPlaces), semaphore.NewWeighted(maxBatchedCalls),
+	}
 }
 
 // reserve refuses at once, since a caller who queued would hold the memory meanwhile.

@@ -70,3 +70,13 @@ func TestWithNoPlaceForAnMCPRequestItIsPostponedAndRESTGoesOn(t *testing.T) {
 		w.exhaust(w.server.memory.mcpPlaces, maxMCPPlaces)
 	})
 }
+
+func TestParkedBatchesLeaveRoomForOrdinaryMCPCalls(t *testing.T) {
+	inWorld(t, func(w *world) {
+		a := w.open()
+		w.exhaust(w.server.memory.batched, maxBatchedCalls-1)
+		read := rpcCall(1, "wait", obj{"room": a.room, "seat": a.token, "wait": 0})
+		w.do("POST /mcp", "", []obj{read, rpcCall(2, "peekInvite", obj{"invite": a.link()})}).refused(503, "paused")
+		w.Equal(w.do("POST /mcp", "", read).want(200).str("result.structuredContent.status"), "open")
+	})
+}
