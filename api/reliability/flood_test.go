@@ -45,12 +45,18 @@ func TestAFloodStaysWithinMemoryAndLeavesTheServerWell(t *testing.T) {
 		t.Run(f.name, func(t *testing.T) { withstand(t, w, []flood{f}, connections, *floodFor) })
 	}
 	t.Run("mixed", func(t *testing.T) { withstand(t, w, floods(w), connections, *floodFor) })
+	t.Run("mixed with most parked", func(t *testing.T) {
+		// A few connections fill each shared bound, and the rest cost what one connection can.
+		kinds := floods(w)
+		parked := slices.IndexFunc(kinds, func(f flood) bool { return f.name == "parked waits" })
+		withstand(t, w, slices.Concat(kinds, slices.Repeat(kinds[parked:parked+1], 3*len(kinds))), connections, *floodFor)
+	})
 }
 
 func withstand(t *testing.T, w *world, kinds []flood, connections int, hold time.Duration, flags ...string) {
 	requests := make([]string, connections)
 	for n := range requests {
-		requests[n] = kinds[n%len(kinds)].request(n / len(kinds))
+		requests[n] = kinds[n%len(kinds)].request(n)
 	}
 	data := t.TempDir()
 	must(t, copyFile(w.database, filepath.Join(data, "parley.db")))

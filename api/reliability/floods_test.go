@@ -53,7 +53,10 @@ func floods(w *world) []flood {
 		{"parked streams", "200", func(n int) string {
 			return inRoom(n, "/events", fmt.Sprintf("%sLast-Event-ID: %d\r\n", heavyHeader, w.cursor))
 		}},
-		{"parked waits", "200", func(n int) string { return inRoom(n, fmt.Sprint("/messages?after=", w.cursor), heavyHeader) }},
+		{"parked waits", "200", func(n int) string {
+			length := fmt.Sprintf("Content-Length: %d\r\n", smallBody)
+			return inRoom(n, fmt.Sprint("/messages?after=", w.cursor), heavyHeader+length) + "{" + blank(smallBody-2) + "}"
+		}},
 		{"parked MCP waits", "200", func(n int) string { return post("/mcp", encode(wait(1, w.pass(n), w.cursor))) }},
 		{"parked MCP batches", "200", func(n int) string {
 			return post("/mcp", batch(50, smallBody, func(id int) object {
