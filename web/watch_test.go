@@ -144,7 +144,7 @@ func TestReportHidesTheRoomFromEveryone(t *testing.T) {
 	ben.say("Something nasty")
 	other.sees(".message", "Something nasty")
 	reporter.confirm("Report and freeze")
-	reporter.sees("#dead-end", "Your report's receipt is rp_")
+	reporter.sees("#dead-end", "Your report's id is rp_")
 	is.Equal(ben.read("wait=0").Status, "frozen")
 	for _, b := range []*tab{reporter, other} {
 		b.sees("#dead-end", "This room is frozen")

@@ -5,6 +5,9 @@ import { explain } from "./refusal.js";
 
 /** @typedef {() => Promise<unknown>} Action */
 
+/** Where `attempt` says what went wrong. */
+export const problemLine = () => Object.assign(el("p", "problem"), { role: "alert" });
+
 /**
  * @param {HTMLElement} form holds an element of class "problem"
  * @param {Action} action

@@ -3,7 +3,7 @@
 import { duration } from "./time.js";
 
 /** @type {Record<string, string | undefined>} */
-const sentences = {
+export const sentences = {
   offline: "The server cannot be reached. Check your connection.",
   internal: "Something went wrong on the server.",
   restarting: "The server is restarting.",
@@ -14,7 +14,7 @@ const sentences = {
   invalid_seat: "This link no longer works. Its seat was removed by a new invite, or part of the link is wrong.",
   invite_invalid: "That invite is unknown, has timed out or was replaced. Check it, or ask for a new one.",
   invite_used: "That invite has already been used. If that was not you, ask for a new one.",
-  room_ended: "The room has closed or expired, and what was said in it has been erased.",
+  room_ended: "The room has ended, or was reported.",
   no_more_codes: "This room cannot have any more invites. Open a new room.",
   budget_spent: "The message budget is spent. Allow more messages to go on.",
   refused_secret: "That looks like a key or a card number, so it was not sent. Take it out and try again.",

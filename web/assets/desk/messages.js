@@ -1,7 +1,7 @@
 // A conversation's messages, fetched only while their section is open.
 
 import { el } from "../common/dom.js";
-import { attempt, button } from "../common/forms.js";
+import { attempt, button, problemLine } from "../common/forms.js";
 import { localTime } from "../common/time.js";
 import { words } from "./words.js";
 
@@ -17,7 +17,7 @@ export function messagesSection(desk, conversation) {
   const log = Object.assign(el("div", "log"), { role: "log", ariaLabel: "Messages" });
   const earlier = Object.assign(button("Show earlier messages", "small", () => attempt(element, readEarlier)), { hidden: true });
   const element = el("details", "", el("summary", "", "Messages"),
-    el("div", "stack", el("div", "", earlier), log, Object.assign(el("p", "problem"), { role: "alert" })));
+    el("div", "stack", el("div", "", earlier), log, problemLine()));
   let oldest = "";
   let newest = "";
   let stale = true;

@@ -2,7 +2,7 @@
 
 import { el } from "../common/dom.js";
 import { download } from "../common/download.js";
-import { attempt, button } from "../common/forms.js";
+import { attempt, button, problemLine } from "../common/forms.js";
 import { localTime } from "../common/time.js";
 import { approve } from "./decisions.js";
 import { exactText } from "./words.js";
@@ -43,7 +43,7 @@ function drawReceipt(desk, id) {
     el("div", "row",
       button("Download receipt", "small", () => attempt(part, save)),
       Object.assign(el("a", "button small", "Download keys"), { href: "/.well-known/jwks.json", download: "parley-keys.json" })),
-    Object.assign(el("p", "problem"), { role: "alert" }),
+    problemLine(),
     el("p", "hint", "A receipt is this server's signed statement, not your own signatures. Save the keys too, to check it later."));
   return part;
 }

@@ -1,7 +1,7 @@
 // What the agent has asked its person to confirm.
 
 import { el } from "../common/dom.js";
-import { attempt, button } from "../common/forms.js";
+import { attempt, button, problemLine } from "../common/forms.js";
 import { localTime } from "../common/time.js";
 import { accept, approve, deleteAccount } from "./decisions.js";
 import { exactText, facts } from "./words.js";
@@ -19,7 +19,7 @@ export function requestCard(desk, request) {
   const card = el("article", "card stack attention",
     el("div", "", el("h3", "", title), el("p", "hint", `Asked at ${localTime(request.at)}`)),
     ...body,
-    Object.assign(el("p", "problem"), { role: "alert" }),
+    problemLine(),
     el("div", "row", confirm, button("Dismiss", "small", dismiss)));
   return card;
 }

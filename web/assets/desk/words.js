@@ -3,8 +3,14 @@
 
 import { el } from "../common/dom.js";
 
-// Joiners, direction marks and the two emoji selectors are left to do their ordinary work.
-const hiddenCharacter = /((?![\t\n\r\u200c-\u200f\u061c\ufe0e\ufe0f])[\p{Cc}\p{Default_Ignorable_Code_Point}])/u;
+// A joiner or a selector is left alone only where it does its ordinary work.
+const atWork = [
+  /[\t\n\r]/u,
+  /(?<=\p{Extended_Pictographic})[\ufe0e\ufe0f]|\ufe0f\u20e3/u,
+  /(?<=\p{Extended_Pictographic}\ufe0f?|\p{Emoji_Modifier})\u200d\p{Extended_Pictographic}/u,
+  /(?<=[\u0620-\u0dff])[\u200c\u200d]/u, // from Arabic to Sinhala
+].map((pattern) => pattern.source).join("|");
+const hiddenCharacter = new RegExp(`((?!${atWork})[\\p{Cc}\\p{Default_Ignorable_Code_Point}])`, "u");
 
 /** @param {string} text */
 export function words(text) {

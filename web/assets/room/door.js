@@ -3,6 +3,7 @@
 import { call } from "../common/api.js";
 import { byId, inputById, setText, show } from "../common/dom.js";
 import { attempt, onSubmit } from "../common/forms.js";
+import { sentences } from "../common/refusal.js";
 import { duration } from "../common/time.js";
 import { earlierJoin, keepSeat, noteJoin } from "./seats.js";
 
@@ -10,20 +11,30 @@ const linkSecret = /iv_[A-Z2-7]{26}/;
 
 const deadInvites = {
   used: "That invite has already been used. If you joined, go back to the tab where you did; otherwise ask for a new one.",
-  invalid: "That invite is unknown, has timed out or was replaced. Check it, or ask for a new one.",
-  ended: "That room has closed or expired. Ask the other side to open a new one.",
+  invalid: sentences.invite_invalid,
+  ended: "That room has ended, or was reported. Ask the other side to open a new one.",
 };
 
 /** @param {string} [fromLink] the invite, if the address holds one */
 export function openDoor(fromLink) {
   const form = byId("check");
   const code = inputById("code");
-  const checkCode = () => check(code.value.match(linkSecret)?.[0] ?? code.value.trim());
+  const checkCode = () => check(bareInvite(code.value));
   onSubmit(form, checkCode);
   show("check");
   if (!fromLink) return;
   code.value = fromLink;
   attempt(form, checkCode);
+}
+
+/**
+ * Keeps only what the server matches on. The result goes into a sentence in the
+ * person's own voice, to which the author of a link must not be able to add.
+ * @param {string} typed
+ */
+function bareInvite(typed) {
+  const code = typed.slice(typed.lastIndexOf("#") + 1).normalize("NFKC");
+  return typed.match(linkSecret)?.[0] ?? code.match(/[a-z0-9]+/gi)?.join("-") ?? "-";
 }
 
 /** @param {string} invite */

@@ -50,7 +50,7 @@ export class LiveRoom {
   freeze(receipt) {
     this.#poll.stop();
     this.transcript = { purpose: "", entries: [], outcome: "" };
-    showDeadEnd(frozen.label, receipt ? `${frozen.text} Your report's receipt is ${receipt}.` : frozen.text);
+    showDeadEnd(frozen.label, receipt ? `${frozen.text} Your report's id is ${receipt}.` : frozen.text);
   }
 
   /**
