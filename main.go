@@ -104,7 +104,7 @@ func (o *options) defineSettings(f *flag.FlagSet) {
 	})
 	f.StringVar(&o.site.Name, "name", "", "the operator's `NAME`, for the pages and terms")
 	f.StringVar(&o.site.Contact, "contact", "", "the operator's `ADDRESS`, for the pages and terms")
-	f.Func("limit-scale", "multiply the rate and size limits by this `NUMBER` (default 1)", func(text string) (err error) {
+	f.Func("limit-scale", "multiply the rates, and the caps on rooms and conversations, by this `NUMBER` (default 1)", func(text string) (err error) {
 		o.api.LimitScale, err = strconv.ParseFloat(strings.TrimSpace(text), 64)
 		return require(err == nil && o.api.LimitScale > 0 && !math.IsInf(o.api.LimitScale, 0), "it must be a number above 0, such as 0.5 or 10")
 	})
@@ -239,7 +239,7 @@ func act(ctx context.Context, stopCatchingSignals func(), o *options) error {
 	case "verify":
 		return console.Verify(o.request.Target, o.keys)
 	default:
-		o.request.URL = cmp.Or(o.api.URL, "http://127.0.0.1:8080")
+		o.request.URL = cmp.Or(o.api.URL, "http://"+listen.DefaultAddress)
 		return console.Run(o.request)
 	}
 }
@@ -287,6 +287,9 @@ func serve(ctx context.Context, o *options, log *slog.Logger) (err error) {
 	failed := make(chan error, 1)
 	go func() { failed <- port.Serve(server) }()
 	log.Info("Parley is serving; point an agent at openapi or mcp", "url", o.api.URL, "openapi", o.api.URL+"/openapi.json", "mcp", o.api.URL+"/mcp", "data", o.store.Dir, "version", version)
+	if status, _ := st.Status(); status.Paused {
+		log.Warn("opening and joining rooms is paused, until -resume")
+	}
 	for ticks := time.Tick(sweepEvery); ctx.Err() == nil; {
 		select {
 		case <-ticks:

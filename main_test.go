@@ -201,3 +201,30 @@ func TestTheManualNamesEveryFlag(t *testing.T) {
 		}
 	})
 }
+
+func TestAMistypedFolderIsNotBackedUpOrFoundSound(t *testing.T) {
+	is, dir := is.New(t), t.TempDir()
+	for _, action := range [][]string{{"-backup", "copy"}, {"-check"}} {
+		_, log, exit := runParley(dir, append(action, "-data", "typo")...)
+		is.Equal(exit, 1)
+		is.True(strings.Contains(log, "there is no database"))
+	}
+	files, err := os.ReadDir(dir)
+	is.NoErr(err)
+	is.Equal(len(files), 0)
+}
+
+func TestAPauseSurvivesARestartButNotARestore(t *testing.T) {
+	is, dir := is.New(t), t.TempDir()
+	for _, args := range [][]string{{"-data", "old", "-pause"}, {"-data", "old", "-backup", "copy"}, {"-data", "new", "-restore", "copy"}} {
+		_, _, exit := runParley(dir, args...)
+		is.Equal(exit, 0)
+	}
+	for folder, want := range map[string]int{"old": 503, "new": 201} {
+		url, _ := startServer(t, dir, "-data", folder)
+		response, err := http.Post(url+"/v1/rooms", "", strings.NewReader(`{"purpose":"x"}`))
+		is.NoErr(err)
+		response.Body.Close()
+		is.Equal(response.StatusCode, want)
+	}
+}

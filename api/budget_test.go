@@ -62,3 +62,13 @@ func TestARoomHasNoBudgetUnlessAsked(t *testing.T) {
 		a.watcher().do("POST /budget", obj{"add": 5}).refused(400, "bad_request", "max_messages")
 	})
 }
+
+func TestTheWatchLinkOfASeatThatLeftCanOnlyEndTheRoom(t *testing.T) {
+	inWorld(t, func(w *world) {
+		_, b := w.pair(obj{"max_messages": 1})
+		b.do("POST /leave", nil).want(200)
+		b.watcher().do("POST /budget", obj{"add": 1}).refused(401, "invalid_seat", "has left")
+		b.watcher().do("POST /nudge", nil).refused(401, "invalid_seat", "has left")
+		w.Equal(b.watcher().do("DELETE", nil).want(200).at("deleted"), true)
+	})
+}

@@ -64,7 +64,8 @@ func (s *Server) address(r *http.Request) string {
 }
 
 func (s *Server) warnOfMisconfiguration(r *http.Request) {
-	if forwarded(r) && !s.trusts(parseHop(r.RemoteAddr)) {
+	// The self-test forges such a header on purpose, and reports for itself.
+	if forwarded(r) && !s.trusts(parseHop(r.RemoteAddr)) && r.UserAgent() != "parley-selftest" {
 		s.warnedOfProxy.Do(func() {
 			s.config.Log.Warn("ignoring forwarded headers from an untrusted peer; if it is your proxy, all callers share its limits until you name it in -trusted-proxy",
 				"peer", parseHop(r.RemoteAddr))
@@ -76,10 +77,4 @@ func (s *Server) warnOfMisconfiguration(r *http.Request) {
 				"host", truncate(r.Host, 100), "url", s.config.URL)
 		})
 	}
-}
-
-// truncate keeps the first n code points.
-func truncate(text string, n int) string {
-	runes := []rune(text)
-	return string(runes[:min(n, len(runes))])
 }

@@ -39,15 +39,6 @@ func viewConversation(c store.Conversation) conversationView {
 	}}
 }
 
-// each converts a list, into one that encodes as [] when empty.
-func each[From, To any](list []From, convert func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
 type listInput struct {
 	Before relay.ID `json:"before" in:"query" doc:"For older ones: the last id in the previous answer."`
 }

@@ -81,11 +81,6 @@ type peerView struct {
 	Done      bool   `json:"done" doc:"Its latest message said done."`
 }
 
-type budgetView struct {
-	MaxMessages int `json:"max_messages"`
-	Left        int `json:"left"`
-}
-
 // boundary marks off a seat's words from the relay's.
 type boundary string
 
@@ -162,11 +157,4 @@ func (s *Server) peers(page *relay.Page) []peerView {
 		}
 	}
 	return peers
-}
-
-func budgetOf(room *relay.Room) *budgetView {
-	if room.Budget == 0 {
-		return nil
-	}
-	return &budgetView{room.Budget, room.BudgetLeft()}
 }

@@ -155,8 +155,8 @@ func withoutQuotedParams(answer []byte) []byte {
 // ownHost stops DNS rebinding, which needs a name that someone else controls.
 func (s *Server) ownHost(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
-	_, notAnAddress := netip.ParseAddr(name)
-	return notAnAddress == nil || strings.EqualFold(name, "localhost") || strings.EqualFold(name, (&url.URL{Host: s.host}).Hostname())
+	_, err := netip.ParseAddr(name)
+	return err == nil || strings.EqualFold(name, "localhost") || strings.EqualFold(name, (&url.URL{Host: s.host}).Hostname())
 }
 
 // guardMCP sees every message. It catches a panic, which would end the process.

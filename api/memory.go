@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"net/http"
 	"sync"
 	"time"
 
@@ -17,20 +18,22 @@ const (
 	smallPayload    = 4 << 10
 	maxBodyBytes    = 12 << 20
 	maxAnswerBytes  = 16 << 20
-	maxMCPPlaces    = 1000 // the SDK keeps a session and its goroutines for each POST
-	maxBatchedCalls = 200  // counted apart, or a few parked batches would take every place
+	maxParkedBytes  = 8 << 20 // of the requests that wait, heads included
+	maxMCPPlaces    = 1000    // the SDK keeps a session and its goroutines for each POST
+	maxBatchedCalls = 200     // counted apart, or a few parked batches would take every place
 )
 
 type memory struct {
 	bodies    *semaphore.Weighted
 	answers   *semaphore.Weighted
+	parked    *semaphore.Weighted
 	mcpPlaces *semaphore.Weighted
 	batched   *semaphore.Weighted
 }
 
 func newMemory() memory {
 	return memory{
-		semaphore.NewWeighted(maxBodyBytes), semaphore.NewWeighted(maxAnswerBytes),
+		semaphore.NewWeighted(maxBodyBytes), semaphore.NewWeighted(maxAnswerBytes), semaphore.NewWeighted(maxParkedBytes),
 		semaphore.NewWeighted(maxMCPPlaces), semaphore.NewWeighted(maxBatchedCalls),
 	}
 }
@@ -55,6 +58,23 @@ func (m memory) reserveAnswer(size int) (release func(), err error) {
 	}
 	return reserve(m.answers, size)
 }
+
+// reserveParked charges a wait for its request, which it keeps while it lasts.
+// Ordinary requests are small enough for every connection to wait.
+func (m memory) reserveParked(r *http.Request) (release func(), err error) {
+	size := len(r.RequestURI) + int(r.ContentLength)
+	if r.ContentLength < 0 {
+		size += smallPayload
+	}
+	for name, values := range r.Header {
+		for _, value := range values {
+			size += len(name) + len(value) + fieldOverhead
+		}
+	}
+	return reserve(m.parked, size)
+}
+
+const fieldOverhead = 16
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 

@@ -80,3 +80,15 @@ func TestParkedBatchesLeaveRoomForOrdinaryMCPCalls(t *testing.T) {
 		w.Equal(w.do("POST /mcp", "", read).want(200).str("result.structuredContent.status"), "open")
 	})
 }
+
+func TestAWaitIsChargedForTheSizeOfItsRequest(t *testing.T) {
+	inWorld(t, func(w *world) {
+		a := w.open()
+		giveBack := w.exhaust(w.server.memory.parked, maxParkedBytes-1000)
+		a.do("GET /messages", strings.Repeat(" ", 1000)).refused(503, "paused")
+		a.do("GET /messages", nil, "X-Padding", strings.Repeat("x", 1000)).refused(503, "paused")
+		a.wait().answer().want(200)
+		giveBack()
+		w.exhaust(w.server.memory.parked, maxParkedBytes)
+	})
+}

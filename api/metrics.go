@@ -45,7 +45,7 @@ func (s *Server) Metrics(connections func() int) http.Handler {
 		s.metrics.WritePrometheus(w)
 		metrics.WriteGaugeUint64(w, "parley_connections", uint64(connections()))
 		metrics.WriteGaugeUint64(w, "parley_data_used_bytes", uint64(status.BytesInUse))
-		metrics.WriteGaugeUint64(w, "parley_data_allocated_bytes", uint64(status.FileBytes))
+		metrics.WriteGaugeUint64(w, "parley_data_allocated_bytes", uint64(status.BytesAllocated))
 		metrics.WriteGaugeUint64(w, "parley_last_sweep_timestamp_seconds", uint64(max(0, status.SweptAt.Unix())))
 		metrics.WriteProcessMetrics(w)
 	})

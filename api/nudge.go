@@ -1,125 +1,18 @@
 package api
 
-import (
-	"context"
-	"errors"
-	"fmt"
-	"log/slog"
-	"net/http"
-	"net/url"
-	"slices"
-	"strings"
-	"sync"
-	"time"
-
-	"parley/relay"
-)
-
-const (
-	maxNudgesInFlight = 128
-	nudgeTimeout      = 10 * time.Second
-)
-
-// nudgePauses are the waits before each try.
-var nudgePauses = []time.Duration{0, 5 * time.Second, 30 * time.Second}
-
-// nudger posts to people's webhooks, on the hosts that the operator allows.
-type nudger struct {
-	hosts    []string
-	client   *http.Client
-	log      *slog.Logger
-	inFlight chan struct{}
-	workers  sync.WaitGroup
+type nudgeInput struct {
+	inRoom
+	URL string `json:"url" max:"500"`
 }
 
-func newNudger(hosts []string, log *slog.Logger) *nudger {
-	return &nudger{hosts: hosts, log: log, inFlight: make(chan struct{}, maxNudgesInFlight), client: &http.Client{
-		Transport: &http.Transport{DisableKeepAlives: true, MaxResponseHeaderBytes: 16 << 10},
-		Timeout:   nudgeTimeout,
-		// A redirect could lead to any host.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+type nudgeSet struct {
+	URL string `json:"url"`
 }
 
-// allow returns a typed URL in the form to store. The empty one, which stops
-// nudges, is always allowed.
-func (n *nudger) allow(typed string) (string, error) {
-	if typed = strings.TrimSpace(typed); typed == "" {
-		return "", nil
+func (s *Server) setNudge(c *call, in *nudgeInput) (nudgeSet, error) {
+	url, err := s.nudger.allow(in.URL)
+	if err == nil {
+		err = s.store.SetNudge(c.pass(), url)
 	}
-	if len(n.hosts) == 0 {
-		return "", relay.Refuse(relay.BadRequest, "This server sends no nudges. Its operator can allow them with -notify-hosts.")
-	}
-	if !strings.Contains(typed, "://") {
-		typed = "https://" + typed
-	}
-	target, err := url.Parse(typed)
-	if err != nil || (target.Scheme != "http" && target.Scheme != "https") || !n.allows(target) {
-		return "", relay.Refuse(relay.BadRequest, "A nudge URL must be an http or https address on one of these hosts: %s.", strings.Join(n.hosts, ", "))
-	}
-	return target.String(), nil
+	return nudgeSet{url}, err
 }
-
-func (n *nudger) allows(target *url.URL) bool {
-	hostPort := target.Host
-	if target.Port() == "" {
-		hostPort += map[string]string{"http": ":80", "https": ":443"}[target.Scheme]
-	}
-	return slices.ContainsFunc(n.hosts, func(host string) bool {
-		return strings.EqualFold(strings.Trim(host, "[]"), target.Hostname()) || strings.EqualFold(host, hostPort)
-	})
-}
-
-// send returns at once. It checks the host again, since the flag may have
-// changed. Logs name the host alone: a topic's path is its password.
-func (n *nudger) send(ctx context.Context, nudge relay.Nudge) {
-	target, err := url.Parse(nudge.URL)
-	if err != nil || !n.allows(target) {
-		return
-	}
-	select {
-	case n.inFlight <- struct{}{}:
-	default:
-		n.log.Warn("dropping a nudge: too many are under way", "host", target.Host)
-		return
-	}
-	n.workers.Go(func() {
-		defer func() { <-n.inFlight }()
-		var err error
-		for _, pause := range nudgePauses {
-			select {
-			case <-time.After(pause):
-			case <-ctx.Done():
-				return
-			}
-			var passing bool
-			if passing, err = n.post(ctx, nudge); !passing {
-				break
-			}
-		}
-		if err != nil {
-			n.log.Warn("a nudge was not delivered", "host", target.Host, "error", err)
-		}
-	})
-}
-
-// post reports, with an error, whether it may pass.
-func (n *nudger) post(ctx context.Context, nudge relay.Nudge) (passing bool, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, nudge.URL, strings.NewReader(nudge.Text))
-	if err != nil {
-		return false, errors.Unwrap(err)
-	}
-	request.Header.Set("Content-Type", "text/plain; charset=utf-8")
-	request.Header.Set("User-Agent", "parley")
-	response, err := n.client.Do(request)
-	if err != nil {
-		return true, errors.Unwrap(err) // without the URL
-	}
-	response.Body.Close()
-	if status := response.StatusCode; status >= 300 {
-		return status >= 500 || status == http.StatusTooManyRequests, fmt.Errorf("it answered %d", status)
-	}
-	return false, nil
-}
-
-func (n *nudger) wait() { n.workers.Wait() }

@@ -99,6 +99,9 @@ func (s *Server) authorize(c *call, op *operation, credential, room string) (err
 	secret := bareSecret(credential)
 	c.secret = relay.HashOf(secret)
 	if op.api == pilotAPI {
+		if secret == "" {
+			return relay.Refuse(relay.InvalidToken, "No token was given. Send your person's mc_ token as Authorization: Bearer.")
+		}
 		if c.actor, err = s.store.Identify(c.secret); err != nil {
 			return err
 		}

@@ -157,7 +157,7 @@ func TestRecordFormat(t *testing.T) {
 		exchanges, err := json.MarshalIndent(rec, "", " ")
 		w.NoErr(err)
 		w.NoErr(os.MkdirAll(folder, 0o755))
-		for name, content := range map[string][]byte{"parley.db": database[:status.FileBytes], "parley.backup": backup.Bytes(), "exchanges.json": exchanges} {
+		for name, content := range map[string][]byte{"parley.db": database[:status.BytesAllocated], "parley.backup": backup.Bytes(), "exchanges.json": exchanges} {
 			w.NoErr(os.WriteFile(filepath.Join(folder, name), content, 0o644))
 		}
 	}, roomy, func(w *world) { w.config.NotifyHosts = []string{"ntfy.example"} })

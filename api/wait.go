@@ -29,6 +29,11 @@ func (s *Server) await(c *call, topic store.Topic, seconds int, look func() (sig
 				return false, err
 			}
 			defer s.attendance.end(c.secret, waiting)
+			release, err := s.memory.reserveParked(c.request)
+			if err != nil {
+				return false, err
+			}
+			defer release()
 			parked = true
 		}
 		nap := time.Until(end)

@@ -159,6 +159,14 @@ func (c *Conversation) MustBeActive(code Code) error {
 	}
 }
 
+// MustReach refuses a cursor past the latest event.
+func (c *Conversation) MustReach(after uint64) error {
+	if after > c.Events {
+		return Refuse(BadRequest, "after must be from 0 to %d, this conversation's latest event. Use the cursor from your last answer.", c.Events)
+	}
+	return nil
+}
+
 // MayRespond refuses anyone but the invitee of a pending invitation.
 func (c *Conversation) MayRespond(handle string) error {
 	if handle != c.Invitee {

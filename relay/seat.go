@@ -100,7 +100,7 @@ func (r *Room) mustWatch(v Viewer) error {
 	if !v.Watching {
 		return Refuse(InvalidSeat, "Only a person can do this, on the watch page. Ask your person.")
 	}
-	return nil
+	return r.mustSpeak(Viewer{Seat: v.Seat}) // its seat must still be in the room
 }
 
 // seat adds a guest. With a retryID, the secrets can be made again from it.

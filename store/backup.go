@@ -1,12 +1,12 @@
 package store
 
 import (
+	"bytes"
 	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,13 +26,17 @@ type backupLine struct {
 	Value  []byte   `json:"value,omitzero"`
 }
 
-// backedUp leaves out rooms, which are promised erasure, and unused setup codes.
+// backedUp leaves out rooms, which are promised erasure, unused setup codes
+// and a pause.
 func backedUp(top bucketName, key []byte) bool {
 	if top == deadlines {
 		kind := parseDeadline(key).kind
 		return kind == conversationDeadline || kind == accountDeadline
 	}
-	return slices.Contains([]bucketName{meta, accounts, conversations, credentials, memberships, invitationKeys, proposalIDs}, top)
+	if top == meta {
+		return !bytes.Equal(key, pausedKey)
+	}
+	return slices.Contains([]bucketName{accounts, conversations, credentials, memberships, invitationKeys, proposalIDs}, top)
 }
 
 // Backup writes the accounts, conversations and keys as of one moment. Writes
@@ -77,7 +81,7 @@ func Restore(dir string, backup io.Reader) (err error) {
 	defer catch(&err)
 	path, err := filepath.Abs(Path(dir))
 	must(err)
-	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and a restore never overwrites: stop the server and move it aside, or give another -data", path)
 	}
 	must(os.MkdirAll(dir, 0o700))

@@ -219,8 +219,8 @@ func (s *Store) State(secret relay.Hash, id relay.ID) (State, error) {
 // Events lists a conversation's events past after, oldest first.
 func (s *Store) Events(secret relay.Hash, id relay.ID, after uint64) ([]*relay.Event, error) {
 	return read(s, asParty(secret, id, relay.NotFound, func(t *txn, _ relay.Actor, c *relay.Conversation) ([]*relay.Event, error) {
-		if after > c.Events {
-			return nil, relay.Refuse(relay.BadRequest, "after must be from 0 to %d, this conversation's latest event. Use the cursor from your last answer.", c.Events)
+		if err := c.MustReach(after); err != nil {
+			return nil, err
 		}
 		return firstPage[relay.Event](t.conversationBucket(id).ascend(logSection.key(), logKey(id, after))), nil
 	}))

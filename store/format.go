@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
 	bolt "go.etcd.io/bbolt"
@@ -129,33 +128,4 @@ func (s *Store) migrate() error {
 	}
 	must(setFormat(tx, len(migrations)))
 	return tx.Commit()
-}
-
-// nextID draws an id above every stored one. keepID must follow its use.
-func (t *txn) nextID() relay.ID {
-	var last relay.ID
-	copy(last[:], t.bucket(meta).get(lastIDKey))
-	return relay.NextID(last, t.now)
-}
-
-func (t *txn) keepID(id relay.ID) { t.bucket(meta).put(lastIDKey, id[:]) }
-
-// link is one pair in an index. Each kind of record lists its links, and that
-// one list serves to save it, to delete it and to check the file.
-type link struct {
-	index      bucketName
-	key, value string
-}
-
-func (t *txn) relink(before, after []link) {
-	for _, l := range before {
-		if !slices.Contains(after, l) {
-			t.bucket(l.index).remove([]byte(l.key))
-		}
-	}
-	for _, l := range after {
-		if !slices.Contains(before, l) {
-			t.bucket(l.index).put([]byte(l.key), []byte(l.value))
-		}
-	}
 }

@@ -69,7 +69,7 @@ func TestScribbledOnAFileIsEitherRefusedOrWhole(t *testing.T) {
 		passes, texts := f.crowd(3)
 		status, err := f.Status()
 		f.NoErr(err)
-		good, page := f.content()[:status.FileBytes], f.db.Info().PageSize
+		good, page := f.content()[:status.BytesAllocated], f.db.Info().PageSize
 		random, refused := rand.New(rand.NewPCG(1, 2)), 0
 		for range 60 {
 			content := bytes.Clone(good)

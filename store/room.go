@@ -180,28 +180,6 @@ func (s *Store) tolerate(doing string, err error) {
 	}
 }
 
-// Leave leaves, closes or reports a room, and returns it as it then stands.
-func (s *Store) Leave(p Pass, l relay.Leaving) (*relay.Room, error) {
-	return s.applyToRoom(p, func(room *relay.Room, v relay.Viewer, now time.Time) ([]relay.Entry, error) {
-		return room.Leave(v, l, now)
-	})
-}
-
-// AddBudget lets a person allow more messages.
-func (s *Store) AddBudget(p Pass, messages int) (*relay.Room, error) {
-	return s.applyToRoom(p, func(room *relay.Room, v relay.Viewer, now time.Time) ([]relay.Entry, error) {
-		e, err := room.AddBudget(v, messages, now)
-		return []relay.Entry{e}, err
-	})
-}
-
-// SetNudge sets where a seat's person is nudged.
-func (s *Store) SetNudge(p Pass, url string) (*relay.Room, error) {
-	return s.applyToRoom(p, func(room *relay.Room, v relay.Viewer, now time.Time) ([]relay.Entry, error) {
-		return nil, room.SetNudge(v, url, now)
-	})
-}
-
 func (s *Store) applyToRoom(p Pass, rule func(*relay.Room, relay.Viewer, time.Time) ([]relay.Entry, error)) (*relay.Room, error) {
 	return inRoom(s, p, func(t *txn, room *roomState, v relay.Viewer) (*relay.Room, error) {
 		entries, err := rule(room.Room, v, t.now)

@@ -7,17 +7,17 @@ import (
 
 // Status is the state of the store as a whole.
 type Status struct {
-	URL        string // as the server last stored it
-	Paused     bool
-	BytesInUse int64
-	FileBytes  int64
-	SweptAt    time.Time // zero before the first sweep
+	URL            string // as the server last stored it
+	Paused         bool
+	BytesInUse     int64
+	BytesAllocated int64
+	SweptAt        time.Time // zero before the first sweep
 }
 
 // Status reads the database, so an error means that it cannot be read.
 func (s *Store) Status() (Status, error) {
 	return read(s, func(t *txn) (Status, error) {
-		status := Status{URL: string(t.bucket(meta).get(urlKey)), Paused: t.paused(), BytesInUse: t.bytesInUse(), FileBytes: t.tx.Size()}
+		status := Status{URL: string(t.bucket(meta).get(urlKey)), Paused: t.paused(), BytesInUse: t.bytesInUse(), BytesAllocated: t.tx.Size()}
 		if at := s.sweptAt.Load(); at != nil {
 			status.SweptAt = *at
 		}

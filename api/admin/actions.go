@@ -105,7 +105,7 @@ func (l local) check() (result, error) {
 	if err != nil {
 		return result{}, fmt.Errorf("the database failed its check:\n%w", err)
 	}
-	return result{Out: fmt.Sprintf("ok: %d rooms with %d entries, %d accounts, %d setup codes, %d conversations with %d messages and proposals\n",
+	return result{Out: fmt.Sprintf("ok; rooms (open, frozen or just ended): %d, their entries: %d, accounts: %d, setup codes: %d, conversations: %d, their messages and proposals: %d\n",
 		c.Rooms, c.RoomEntries, c.Accounts, c.SetupCodes, c.Conversations, c.Statements)}, nil
 }
 

@@ -39,7 +39,7 @@ func TestAnExistingHandleNeedsReplace(t *testing.T) {
 		r, err := s.redeem(s.code("ana", true))
 		s.NoErr(err)
 		s.Equal([]bool{s.opens(old.Token), s.opens(old.Desk), s.opens(r.Secrets.Token), s.opens(r.Secrets.Desk)}, []bool{false, false, true, true})
-		s.run("check", "").says("ok: 0 rooms", "2 accounts, 0 setup codes, 1 conversations with 1 messages")
+		s.run("check", "").says("ok; ", "ended): 0,", "accounts: 2, setup codes: 0, conversations: 1, their messages and proposals: 1")
 	})
 }
 

@@ -52,6 +52,9 @@ func (c Console) Run(request Request) (err error) {
 	if request.Action == "restore" {
 		return c.restore(request.Target)
 	}
+	if request.Action == "backup" || request.Action == "check" {
+		c.MayCreate = false // or a mistyped folder would pass for a sound, empty one
+	}
 	b, err := c.connect()
 	if err != nil {
 		return err

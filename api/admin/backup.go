@@ -3,7 +3,6 @@ package admin
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -13,7 +12,7 @@ import (
 // backup writes under another name first, so that a file with the given name
 // is always whole.
 func (c Console) backup(from backend, path string) error {
-	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and a backup never overwrites; give a new name", path)
 	}
 	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")

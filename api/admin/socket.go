@@ -67,7 +67,7 @@ func Serve(dir string, st *store.Store, log *slog.Logger) (stop func(), err erro
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		log.Info("admin action", "action", request.Action)
+		log.Info("admin action", "action", request.Action, "target", request.Target)
 		json.NewEncoder(w).Encode(done)
 	})
 	mux.HandleFunc("POST /backup", func(w http.ResponseWriter, _ *http.Request) {

@@ -74,7 +74,7 @@ func parseDomain(typed string) (string, error) {
 	name := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(typed)), "https://")
 	name, err := idna.Lookup.ToASCII(strings.TrimRight(name, "./"))
 	if err != nil || !strings.Contains(name, ".") || slices.Contains(strings.Split(name, "."), "") || net.ParseIP(name) != nil {
-		return "", fmt.Errorf("-domain %q: give one public DNS name with no port or path, such as relay.example.com", typed)
+		return "", fmt.Errorf("-domain %q: give one public DNS name with no port or path, such as parley.example.org", typed)
 	}
 	return name, nil
 }

@@ -44,6 +44,9 @@ func (c Config) check() error {
 	return nil
 }
 
+// DefaultAddress is served without -listen and -domain.
+const DefaultAddress = "127.0.0.1:8080"
+
 // Listener is the bound public port.
 type Listener struct {
 	gate      *gate
@@ -60,7 +63,7 @@ func Open(config Config) (*Listener, error) {
 	if config.Domain != "" && config.Address == "" {
 		return open(config, ":443", ":80")
 	}
-	return open(config, cmp.Or(config.Address, "127.0.0.1:8080"), "")
+	return open(config, cmp.Or(config.Address, DefaultAddress), "")
 }
 
 func open(config Config, address, challengeAddress string) (_ *Listener, err error) {

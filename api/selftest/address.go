@@ -21,7 +21,7 @@ func parseAddress(typed string) (string, error) {
 	u, err := url.Parse(text)
 	if err != nil || u.Host == "" || u.User != nil || (u.Scheme != "" && u.Scheme != "http" && u.Scheme != "https") {
 		// The text is not repeated: it may hold a password or a link's secret.
-		return "", errors.New("-selftest needs the relay's public address, with no user name, such as https://relay.example.com")
+		return "", errors.New("-selftest needs the relay's public address, with no user name, such as https://parley.example.org")
 	}
 	host := strings.ToLower(u.Host)
 	if u.Hostname() == "" {

@@ -135,7 +135,7 @@ func failed(doing string, err error) finding {
 	case refused.Reason.Code == "invalid_seat":
 		found.fix = "Have the proxy pass the Authorization header on unchanged."
 	case refused.Reason.Code == "paused":
-		found.fix = "Run parley -resume. If it is not paused, raise -max-data or free some disk."
+		found.fix = "As that answer says: run parley -resume, raise -max-data or -max-connections, or free some disk."
 	case refused.fromRelay():
 		found.fix = "Do as that answer says, and look at the relay's log."
 	case refused.location != "":

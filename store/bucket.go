@@ -1,0 +1,139 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"hash/crc32"
+	"iter"
+
+	bolt "go.etcd.io/bbolt"
+
+	"parley/relay"
+)
+
+// bucket is a bbolt bucket whose values carry a checksum, since bbolt checks
+// only its own structure.
+type bucket struct {
+	*bolt.Bucket
+	txn *txn
+}
+
+func (t *txn) bucket(name bucketName) bucket {
+	if t.tx == nil {
+		t.begin()
+	}
+	return bucket{t.tx.Bucket([]byte(name)), t}
+}
+
+// child returns a record's own bucket, whose Bucket is nil if there is none.
+func (b bucket) child(id relay.ID) bucket { return bucket{b.Bucket.Bucket(id[:]), b.txn} }
+
+func (b bucket) createChild(id relay.ID) bucket {
+	child, err := b.CreateBucketIfNotExists(id[:])
+	must(err)
+	b.FillPercent = 0.9 // ids ascend, so a page that splits will not grow again
+	return bucket{child, b.txn}
+}
+
+// eraseChild deletes a record's bucket, and has its pages zeroed after the commit.
+func (b bucket) eraseChild(id relay.ID) {
+	must(b.DeleteBucket(id[:]))
+	b.txn.changed, b.txn.erased = true, true
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func checksum(key, value []byte) uint32 {
+	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value)
+}
+
+func seal(key, value []byte) []byte {
+	sealed := append(make([]byte, 0, len(value)+crc32.Size), value...)
+	return binary.BigEndian.AppendUint32(sealed, checksum(key, value))
+}
+
+func unseal(sealed []byte) []byte {
+	if sealed == nil {
+		return nil
+	}
+	return sealed[:len(sealed)-crc32.Size]
+}
+
+func intact(key, sealed []byte) bool {
+	end := len(sealed) - crc32.Size
+	return end >= 0 && binary.BigEndian.Uint32(sealed[end:]) == checksum(key, sealed[:end])
+}
+
+func (b bucket) get(key []byte) []byte { return unseal(b.Get(key)) }
+
+func (b bucket) put(key, value []byte) {
+	must(b.Put(key, seal(key, value)))
+	b.txn.changed = true
+}
+
+func (b bucket) remove(key []byte) {
+	must(b.Delete(key))
+	b.txn.changed = true
+}
+
+func (b bucket) save(key []byte, record any) { b.put(key, encode(record)) }
+
+// load returns the record at key, or nil.
+func load[T any](b bucket, key []byte) *T {
+	value := b.get(key)
+	if value == nil {
+		return nil
+	}
+	return decode[T](value)
+}
+
+// ascend yields the pairs with the prefix whose keys are above after. The
+// bucket must not change meanwhile.
+func (b bucket) ascend(prefix, after []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		c := b.Cursor()
+		key, value := c.Seek(after)
+		if bytes.Equal(key, after) {
+			key, value = c.Next()
+		}
+		for key != nil && bytes.HasPrefix(key, prefix) && yield(key, unseal(value)) {
+			key, value = c.Next()
+		}
+	}
+}
+
+// descend yields, last first, the pairs with the prefix whose keys are below
+// before. It is for reads: going backwards, bbolt stops at a page that the
+// transaction has emptied.
+func (b bucket) descend(prefix, before []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		c := b.Cursor()
+		key, value := c.Seek(before)
+		if key == nil {
+			key, value = c.Last()
+		} else {
+			key, value = c.Prev()
+		}
+		for key != nil && bytes.HasPrefix(key, prefix) && yield(key, unseal(value)) {
+			key, value = c.Prev()
+		}
+	}
+}
+
+func (b bucket) all() iter.Seq2[[]byte, []byte] { return b.ascend(nil, nil) }
+
+// encode leaves "<" alone, or a message's data would not come back as it went in.
+func encode(record any) []byte {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	must(encoder.Encode(record))
+	return buffer.Bytes()
+}
+
+func decode[T any](value []byte) *T {
+	record := new(T)
+	must(json.Unmarshal(value, record))
+	return record
+}
