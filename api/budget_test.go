@@ -72,3 +72,16 @@ func TestTheWatchLinkOfASeatThatLeftCanOnlyEndTheRoom(t *testing.T) {
 		w.Equal(b.watcher().do("DELETE", nil).want(200).at("deleted"), true)
 	})
 }
+
+func TestAddingBudgetCannotGrowARoomOrAnAnswerWithoutEnd(t *testing.T) {
+	inWorld(t, func(w *world) {
+		a := w.open(obj{"max_messages": 1})
+		for range 199 {
+			a.watcher().do("POST /budget", obj{"add": 1}).want(200)
+		}
+		a.watcher().do("POST /budget", obj{"add": 1}).refused(409, "room_full")
+		first := a.read()
+		w.True(first.at("more") == true && len(first.body) < 48<<10)
+		w.Equal(len(first.column("events", "n"))+len(a.read().column("events", "n")), 199)
+	}, scaled(0.2), roomy)
+}

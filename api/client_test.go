@@ -138,3 +138,11 @@ func TestABadLineOfKnownClientsIsRefusedByItsNumber(t *testing.T) {
 		}
 	}
 }
+
+func TestANameBorrowedThroughTheUserAgentIsFlagged(t *testing.T) {
+	inWorld(t, func(w *world) {
+		a := w.open(obj{"name": "Ana assistant"})
+		joined := w.do("POST /v1/join", "", obj{"invite": a.link()}, "User-Agent", "Ana assistant").want(200)
+		w.True(joined.str("members.1.name_note") != "")
+	})
+}

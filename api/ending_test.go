@@ -268,3 +268,17 @@ func TestAReportNeedsAnotherSeatsMessage(t *testing.T) {
 		w.Equal(b.watcher().leave(abuseReport).str("status"), "frozen")
 	})
 }
+
+func TestCloseHeedsASummaryAndAReport(t *testing.T) {
+	inWorld(t, func(w *world) {
+		a, b := w.pair()
+		a.do("DELETE", obj{"summary": "Thursday"}).want(200)
+		ended := b.read()
+		w.Equal(ended.words("outcome"), "Thursday")
+		w.Equal(ended.num("cursor"), b.arrival.num("cursor"))
+
+		a, b = w.pair()
+		b.say("a threat")
+		w.Equal(a.do("DELETE", obj{"report": obj{"reason": "illegal"}}).want(200).str("status"), "frozen")
+	})
+}

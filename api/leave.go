@@ -35,6 +35,14 @@ func (s *Server) leave(c *call, in *leaveInput) (*left, error) {
 	return answer, nil
 }
 
-func (s *Server) closeRoom(c *call, _ *inRoom) (*left, error) {
-	return s.leave(c, &leaveInput{Close: true})
+// closeInput heeds leave's fields without offering them: ignoring a report
+// would erase its evidence.
+type closeInput struct {
+	inRoom
+	Summary string      `json:"summary" is:"unlisted" max:"200"`
+	Report  reportInput `json:"report" is:"unlisted closed"`
+}
+
+func (s *Server) closeRoom(c *call, in *closeInput) (*left, error) {
+	return s.leave(c, &leaveInput{Close: true, Summary: in.Summary, Report: in.Report})
 }

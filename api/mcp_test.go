@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -400,5 +401,17 @@ func TestWhatIsForPeopleOrTheOtherAPIIsNoTool(t *testing.T) {
 				w.True(strings.Contains(w.rpc(path, "", rpcCall(1, name, obj{})).str("error.message"), "unknown tool"))
 			}
 		}
+	})
+}
+
+func TestToolsTakeAStraySeatAndACodeAsANumber(t *testing.T) {
+	inWorld(t, func(w *world) {
+		d := &door{w: w, version: "2025-06-18"}
+		digits := "0"
+		for digits[0] == '0' { // no JSON number starts so
+			digits = d.call("openRoom", "", obj{"purpose": "x", "seat": nil}).str("code_digits")
+		}
+		d.call("joinRoom", "", obj{"invite": json.Number(strings.ReplaceAll(digits, " ", ""))}).want(200)
+		d.call("joinRoom", "", obj{"invite": 7}).refused(400, "bad_request", "must be a string")
 	})
 }

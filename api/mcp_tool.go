@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -60,6 +61,7 @@ func (s *Server) callTool(c *call, op *operation, input *shape.Struct, arguments
 	credential := c.request.Header.Get("Authorization")
 	if op.api == roomsAPI {
 		credential = cmp.Or(args.Text("seat"), credential)
+		args = slices.DeleteFunc(args, func(arg shape.Arg) bool { return arg.Name == "seat" }) // agents give it to every tool
 	}
 	if err := s.authorize(c, op, credential, args.Text("room")); err != nil {
 		return nil, err

@@ -53,6 +53,7 @@ func (s *Server) wait(c *call, in *waitInput) (*envelope, error) {
 	s.attendance.awaitDeliveries(c.ctx, c.secret)
 	reading := relay.Reading{After: in.After, Limit: in.Limit, History: in.History}
 	var page relay.Page
+	first := true
 	waited, err := s.await(c, store.RoomTopic(c.room), in.Wait, func() (seen sighting, err error) {
 		if page, err = s.store.Read(c.pass(), reading); err != nil {
 			return seen, err
@@ -60,7 +61,9 @@ func (s *Server) wait(c *call, in *waitInput) (*envelope, error) {
 		// Fixing the start keeps an abandoned wait, which a proxy may hold
 		// open, from taking a message away from this one.
 		reading.After = new(page.Cursor)
-		return sighting{news: page.News() || (in.History && in.After == nil), changesAt: page.Room.ClosesAt()}, nil
+		news := page.News() || (first && (page.JustStopped() || (in.History && in.After == nil)))
+		first = false
+		return sighting{news, page.Room.ClosesAt()}, nil
 	})
 	if err != nil {
 		return nil, err

@@ -66,9 +66,10 @@ func roomOperations() []*operation {
 		id: "close", route: "DELETE /rooms/{room}", handler: typed((*Server).closeRoom), traits: destructive,
 		title:       "Close and erase a room",
 		description: "For the opener or the last seat. Ends the room for everyone and deletes its messages, unread ones too, so after a last word use leave instead. A reported room stays frozen, and answers deleted: false.",
-		refusals:    codes{relay.NotOpener},
+		refusals:    codes{relay.NotOpener, relay.NothingToReport, relay.AlreadyReported, relay.RefusedSecret, relay.RefusedToken},
 	}, {
 		id: "addBudget", route: "POST /rooms/{room}/budget", handler: typed((*Server).addBudget), traits: forPeople,
+		refusals: codes{relay.RoomFull},
 	}, {
 		id: "setNudge", route: "POST /rooms/{room}/nudge", handler: typed((*Server).setNudge), traits: forPeople,
 	}}

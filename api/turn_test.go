@@ -171,3 +171,20 @@ func TestPresenceWakesNoOne(t *testing.T) {
 		w.Equal(waiting.took, 25*time.Second)
 	})
 }
+
+func TestTheLastToSayDoneIsToldToStopWithoutWaiting(t *testing.T) {
+	inWorld(t, func(w *world) {
+		a, b := w.pair()
+		b.say("Thursday", obj{"done": true})
+		a.read()
+		a.say("Agreed", obj{"done": true})
+		prompt := a.wait()
+		w.Equal(prompt.answer().str("next"), "stop")
+		w.Equal(prompt.took, time.Duration(0))
+
+		again := a.wait() // only once, or a client that ignores next would spin
+		w.Equal(again.answer().str("next"), "stop")
+		w.Equal(again.took, 25*time.Second)
+		w.True(strings.Contains(a.wait().answer().str("for_your_person"), "is over"))
+	})
+}

@@ -8,12 +8,15 @@ func (r *Room) BudgetLeft() int { return r.Budget - r.Messages }
 func (r *Room) budgetSpent() bool { return r.Budget > 0 && r.BudgetLeft() <= 0 }
 
 // AddBudget lets a person allow more messages.
-func (r *Room) AddBudget(v Viewer, messages int, now time.Time) (Entry, error) {
+func (r *Room) AddBudget(v Viewer, messages int, caps Caps, now time.Time) (Entry, error) {
 	if err := r.mustWatch(v); err != nil {
 		return Entry{}, err
 	}
 	if r.Budget == 0 {
 		return Entry{}, Refuse(BadRequest, "This room was opened without max_messages, so it has no budget to add to.")
+	}
+	if r.Budget >= caps.RoomMessages { // which also bounds these events
+		return Entry{}, Refuse(RoomFull, "The budget already covers the %s that a room can hold. Open a new room to go on.", count(caps.RoomMessages, "message"))
 	}
 	r.Budget += messages
 	// The event has no actor, so that it wakes this person's own agent too.

@@ -48,7 +48,7 @@ func (r *Room) Read(v Viewer, q Reading, after uint64, log iter.Seq[Entry]) Page
 		return p
 	}
 	seat := &r.Seats[v.Seat]
-	messages, size := 0, 0
+	messages, size, eventBytes := 0, 0, 0
 	for e := range log {
 		if seat.State == SeatLeft && e.N > seat.LeftAt {
 			break
@@ -56,10 +56,14 @@ func (r *Room) Read(v Viewer, q Reading, after uint64, log iter.Seq[Entry]) Page
 		if e.Seat != seat.Label || q.History || v.Watching {
 			size += e.wireSize()
 			if e.Event == "" {
-				if p.More = messages > 0 && (messages == q.Limit || size > pageBytes); p.More {
-					break
-				}
+				p.More = messages > 0 && (messages == q.Limit || size > pageBytes)
 				messages++
+			} else {
+				eventBytes += e.wireSize() // counted apart, so that a notice can go with even the largest message
+				p.More = eventBytes > pageBytes
+			}
+			if p.More {
+				break
 			}
 			p.Entries = append(p.Entries, e)
 		}

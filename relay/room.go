@@ -158,7 +158,7 @@ func (r *Room) end(status RoomStatus, outcome string, at time.Time) {
 	r.Status, r.Outcome, r.EndedAt = status, outcome, at
 	r.Purpose, r.Address, r.Bytes = "", Hash{}, 0
 	for i, s := range r.Seats {
-		r.Seats[i] = Seat{Label: s.Label, Token: s.Token, Watch: s.Watch, State: s.State}
+		r.Seats[i] = Seat{Label: s.Label, Token: s.Token, Watch: s.Watch, State: s.State, Progress: Progress{Cursor: s.Progress.Cursor}}
 	}
 }
 

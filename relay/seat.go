@@ -21,6 +21,7 @@ const (
 type Seat struct {
 	Label    string    `json:"label"`
 	Name     string    `json:"name,omitzero"`
+	Unnamed  bool      `json:"unnamed,omitzero"` // Name is its client's
 	NameNote string    `json:"name_note,omitzero"`
 	Via      string    `json:"via,omitzero"`
 	Person   bool      `json:"person,omitzero"`
@@ -111,7 +112,8 @@ func (r *Room) seat(g Guest, retryID string) (SeatSecrets, error) {
 	}
 	product, _ := screenLine("name", g.Product) // a refused default is no fault of the request
 	s := Seat{Label: seatLabel(len(r.Seats)), Name: cmp.Or(name, product, "Unnamed"), Via: g.Via, Person: g.Person, State: SeatPresent}
-	s.NameNote = r.nameNote(s.Name, name != "")
+	s.Unnamed = name == ""
+	s.NameNote = r.nameNote(s)
 
 	salt := newSecret("")
 	secrets := r.seatSecrets(salt, retryID)
@@ -134,11 +136,12 @@ func (r *Room) seatSecrets(salt, retryID string) SeatSecrets {
 
 // nameNote warns of a misleading name. Two seats that merely use the same
 // client share a default name, which misleads no one.
-func (r *Room) nameNote(name string, chosen bool) string {
-	if screen.Poses(name) {
+func (r *Room) nameNote(s Seat) string {
+	if screen.Poses(s.Name) {
 		return "This name could pass for the relay, the system or a seat's letter. It is only what this seat calls itself."
 	}
-	if chosen && slices.ContainsFunc(r.Seats, func(s Seat) bool { return screen.SameName(s.Name, name) }) {
+	namesake := func(other Seat) bool { return !(s.Unnamed && other.Unnamed) && screen.SameName(s.Name, other.Name) }
+	if slices.ContainsFunc(r.Seats, namesake) {
 		return "Another seat already uses this name. Tell them apart by their letters."
 	}
 	return ""

@@ -55,6 +55,13 @@ func (p *Page) Next() (Next, StopReason) {
 	}
 }
 
+// JustStopped reports that the reader's own last word has ended the talk,
+// which it should not have to sit out a wait to learn.
+func (p *Page) JustStopped() bool {
+	next, _ := p.Next()
+	return next == NextStop && p.Cursor > p.After
+}
+
 func (r *Room) everyone(holds func(*Seat) bool) bool {
 	return !slices.ContainsFunc(r.Seats, func(s Seat) bool { return s.State == SeatPresent && !holds(&s) })
 }
@@ -94,9 +101,11 @@ func (p *Page) ForYourPerson(waited bool) string {
 		return "The room has used its budget of " + count(p.Room.Budget, "message") + ". You can allow more on the watch page, then ask me to check the room."
 	case reason == StopRepeating:
 		return "Every side keeps repeating itself, so I have stopped. Have a look at the watch page and tell me how to go on."
-	case !p.Viewer.Watching && waited && p.Room.Seats[p.Viewer.Seat].Progress.After(p, waited).EmptyWaits >= emptyWaitsBeforeStop:
-		return "Nothing new has come after two waits, so I have stopped for now. Ask me to check the room later."
-	default:
+	case p.Viewer.Watching || !waited || p.Room.Seats[p.Viewer.Seat].Progress.After(p, waited).EmptyWaits < emptyWaitsBeforeStop:
 		return ""
+	case reason != "":
+		return "The conversation is over, and nothing new has come after two waits, so I have stopped."
+	default:
+		return "Nothing new has come after two waits, so I have stopped for now. Ask me to check the room later."
 	}
 }

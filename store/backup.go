@@ -76,6 +76,8 @@ func copyBucket(lines *json.Encoder, path [][]byte, b *bolt.Bucket) error {
 	})
 }
 
+const restoringSuffix = ".restoring"
+
 // Restore makes a database in dir from a backup. It never overwrites one.
 func Restore(dir string, backup io.Reader) (err error) {
 	defer catch(&err)
@@ -84,8 +86,8 @@ func Restore(dir string, backup io.Reader) (err error) {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and a restore never overwrites: stop the server and move it aside, or give another -data", path)
 	}
-	must(os.MkdirAll(dir, 0o700))
-	draft := path + ".restoring"
+	must(makeFolder(dir))
+	draft := path + restoringSuffix
 	os.Remove(draft) // from a restore that was killed
 	defer os.Remove(draft)
 	if err := unpack(draft, backup); err != nil {

@@ -144,3 +144,18 @@ func TestCheckFindsWhatIsWrong(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEmptyDataFolderIsMadePrivateAndAKilledRestoreIsCleared(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		info, err := os.Stat(f.config.Dir)
+		f.NoErr(err)
+		f.Equal(info.Mode().Perm(), os.FileMode(0o700))
+
+		f.NoErr(f.Close())
+		f.NoErr(os.WriteFile(Path(f.config.Dir)+restoringSuffix, []byte("some text"), 0o600))
+		f.open(f.config.Dir)
+		entries, err := os.ReadDir(f.config.Dir)
+		f.NoErr(err)
+		f.Equal(len(entries), 1)
+	})
+}

@@ -91,7 +91,8 @@ func Open(config Config) (*Store, error) {
 func (s *Store) open() (err error) {
 	defer catch(&err)
 	path := Path(s.config.Dir)
-	must(os.MkdirAll(s.config.Dir, 0o700))
+	must(makeFolder(s.config.Dir))
+	os.Remove(path + restoringSuffix) // a killed restore's, which erasure would not reach
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		must(inspect(path))
 	}
@@ -111,6 +112,15 @@ func (s *Store) open() (err error) {
 	must(SyncFolder(s.config.Dir))
 	must(s.replayJournal())
 	return s.erase() // a crash may have cut an erasure short
+}
+
+// makeFolder also makes an empty folder private. One with files in it may be
+// shared on purpose, and is left as it is.
+func makeFolder(dir string) error {
+	if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 {
+		os.Chmod(dir, 0o700) // someone else's folder still gets a private database
+	}
+	return os.MkdirAll(dir, 0o700)
 }
 
 const lockTimeout = time.Second

@@ -126,7 +126,7 @@ func (f *Field) set(into reflect.Value, value json.RawMessage, name string) erro
 		into.SetBool(word == "true")
 		return nil
 	case reflect.String:
-		if !quoted && len(f.enum) == 0 {
+		if !quoted && len(f.enum) == 0 && !(f.numeral && twelveDigits.MatchString(text)) {
 			return refuse("%s must be a string. Put it in quotes.", name)
 		}
 		return f.setString(into, text, name)
@@ -134,6 +134,8 @@ func (f *Field) set(into reflect.Value, value json.RawMessage, name string) erro
 		return f.setNumber(into, text, name)
 	}
 }
+
+var twelveDigits = regexp.MustCompile(`^[0-9]{12}$`)
 
 func (f *Field) setString(into reflect.Value, text, name string) error {
 	if len(f.enum) > 0 {

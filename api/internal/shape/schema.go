@@ -83,7 +83,7 @@ func (s *Schema) Add(name string, property *Schema, required bool) {
 func (s *Struct) Request(bodyOnly bool) *Schema {
 	schema := object(s.Closed)
 	for _, f := range s.Fields {
-		if f.In == "" || !bodyOnly {
+		if !f.unlisted && (f.In == "" || !bodyOnly) {
 			schema.Add(f.Name, f.Schema(), f.Required)
 		}
 	}

@@ -4,7 +4,9 @@
 //	json     the name; omitzero makes a field of an answer optional
 //	in       "path" or "query"; otherwise the field is in the body
 //	is       any of: required; closed (an object that takes no other fields);
-//	         bulky (too much of it is too_long, not bad_request)
+//	         bulky (too much of it is too_long, not bad_request);
+//	         unlisted (taken, but in no schema); numeral (a string that may
+//	         come as a number of 12 digits)
 //	min, max the range of a number, or of a string's length in code points
 //	enum     the words allowed, separated by spaces
 //	default, example, doc
@@ -36,6 +38,8 @@ type Field struct {
 	nested   *Struct
 	omitted  bool // from an answer, when zero
 	bulky    bool
+	unlisted bool
+	numeral  bool
 	min, max *int
 	enum     []string
 	fallback json.RawMessage
@@ -58,7 +62,8 @@ func fieldOf(sf reflect.StructField) Field {
 	is := strings.Fields(sf.Tag.Get("is"))
 	f := Field{
 		Name: name, In: sf.Tag.Get("in"), Doc: sf.Tag.Get("doc"),
-		index: sf.Index, typ: sf.Type, omitted: options == "omitzero", bulky: slices.Contains(is, "bulky"),
+		index: sf.Index, typ: sf.Type, omitted: options == "omitzero",
+		bulky: slices.Contains(is, "bulky"), unlisted: slices.Contains(is, "unlisted"), numeral: slices.Contains(is, "numeral"),
 		min: bound(sf.Tag.Get("min")), max: bound(sf.Tag.Get("max")), enum: strings.Fields(sf.Tag.Get("enum")),
 	}
 	f.Required = f.In == "path" || slices.Contains(is, "required")

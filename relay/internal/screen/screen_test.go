@@ -159,3 +159,12 @@ func BenchmarkText(b *testing.B) {
 		})
 	}
 }
+
+func TestOurTokensAreFoundInEveryFormThatStillWorks(t *testing.T) {
+	secret := strings.Repeat("A2", 13)
+	for _, text := range []string{`st\_` + secret, "mc%5F" + secret, `wt\_ab\_cdefghijklmno` + secret, "su_" + strings.ToLower(secret)} {
+		if found := OwnToken(text); found == nil {
+			t.Errorf("%q passed", text)
+		}
+	}
+}

@@ -47,16 +47,20 @@ const tokenSecretLen = 26
 var ownTokens = [...]struct {
 	kind, what string
 	idLen      int // characters between the prefix and the secret
+	secret     *alphabet
 }{
-	{"st", "a seat token", 0},
-	{"mc", "a Pilot token", 0},
-	{"dk", "a desk link", 0},
-	{"su", "a setup code", 0},
-	{"wt", "a watch link", 16},
+	{"st", "a seat token", 0, base32},
+	{"mc", "a Pilot token", 0, base32},
+	{"dk", "a desk link", 0, base32},
+	{"su", "a setup code", 0, alnum}, // it can be redeemed in lower case too
+	{"wt", "a watch link", 16, base32},
 }
 
 // findToken asks for no word boundary: a token glued to other text works just as well.
 func findToken(s string) *Finding {
+	for _, escaped := range []string{`\_`, "%5F", "%5f"} { // by Markdown, or in a URL
+		s = strings.ReplaceAll(s, escaped, "_")
+	}
 	for {
 		before, after, ok := strings.Cut(s, "_")
 		if !ok {
@@ -64,7 +68,7 @@ func findToken(s string) *Finding {
 		}
 		for _, t := range ownTokens {
 			if strings.HasSuffix(before, t.kind) && base64URL.span(after, t.idLen) == t.idLen &&
-				base32.span(after[t.idLen:], tokenSecretLen) == tokenSecretLen {
+				t.secret.span(after[t.idLen:], tokenSecretLen) == tokenSecretLen {
 				return &Finding{Token: true, What: t.what}
 			}
 		}
