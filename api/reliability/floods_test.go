@@ -53,7 +53,10 @@ func floods(w *world) []flood {
 		{"parked streams", "200", func(n int) string {
 			return inRoom(n, "/events", fmt.Sprintf("%sLast-Event-ID: %d\r\n", heavyHeader, w.cursor))
 		}},
-		{"parked waits", "200", func(n int) string {
+		{"parked waits", "200", func(n int) string { // light enough for every connection to park
+			return inRoom(n, fmt.Sprint("/messages?after=", w.cursor), header(2, 500))
+		}},
+		{"parked heavy waits", "200", func(n int) string {
 			length := fmt.Sprintf("Content-Length: %d\r\n", smallBody)
 			return inRoom(n, fmt.Sprint("/messages?after=", w.cursor), heavyHeader+length) + "{" + blank(smallBody-2) + "}"
 		}},
