@@ -139,7 +139,7 @@ func TestMaxDataStopsRoomsThenPilotAndDeletingMakesRoom(t *testing.T) {
 	s.kill()
 	s = start(t, data, flags...)
 	must(t, postponed(hog.step(s), "paused"))
-	must(t, errors.Join(hog.audit(s), c.talkers[1].audit(s)))
+	must(t, errors.Join(hog.audit(s), c.talkers[1].audit(s), s.check()))
 	must(t, errors.Join(hog.close(s), deals.deleteGuest(s)))
 	must(t, c.play(s, 5))
 	must(t, c.audit(s, 0))
