@@ -33,6 +33,7 @@ func (s *Server) tool(op *operation) (*mcp.Tool, mcp.ToolHandler) {
 		ctx, done := s.toolCalls.begin(x.request, request.GetID())
 		defer done()
 		c := &call{ctx: ctx, request: x.request, overMCP: true, client: sessionClient(x.request)}
+		defer c.turn.giveUp()
 		if client := request.ClientInfo(); client != nil {
 			c.client = client.Name
 		}
@@ -43,7 +44,7 @@ func (s *Server) tool(op *operation) (*mcp.Tool, mcp.ToolHandler) {
 			return s.toolError(op.api, err), nil
 		}
 		var encoded bytes.Buffer
-		release, err := s.encodeAnswer(&encoded, op, answer)
+		release, err := s.encodeAnswer(&encoded, c, op, answer)
 		if err != nil {
 			return s.toolError(op.api, err), nil
 		}
@@ -66,7 +67,7 @@ func (s *Server) callTool(c *call, op *operation, input *shape.Struct, arguments
 	if err := s.authorize(c, op, credential, args.Text("room")); err != nil {
 		return nil, err
 	}
-	return op.run(s, c, input, args)
+	return s.perform(c, op, input, args)
 }
 
 func (s *Server) toolError(api *contract, err error) *mcp.CallToolResult {

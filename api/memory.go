@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"context"
 	"net/http"
 	"sync"
 	"time"
@@ -19,6 +20,7 @@ const (
 	maxBodyBytes    = 12 << 20
 	maxAnswerBytes  = 16 << 20
 	maxParkedBytes  = 8 << 20 // of the requests that wait, heads included
+	maxComposing    = 32      // reads between the store and their answer's reservation
 	maxMCPPlaces    = 1000    // the SDK keeps a session and its goroutines for each POST
 	maxBatchedCalls = 200     // counted apart, or a few parked batches would take every place
 )
@@ -27,6 +29,7 @@ type memory struct {
 	bodies    *semaphore.Weighted
 	answers   *semaphore.Weighted
 	parked    *semaphore.Weighted
+	composing *semaphore.Weighted
 	mcpPlaces *semaphore.Weighted
 	batched   *semaphore.Weighted
 }
@@ -34,7 +37,7 @@ type memory struct {
 func newMemory() memory {
 	return memory{
 		semaphore.NewWeighted(maxBodyBytes), semaphore.NewWeighted(maxAnswerBytes), semaphore.NewWeighted(maxParkedBytes),
-		semaphore.NewWeighted(maxMCPPlaces), semaphore.NewWeighted(maxBatchedCalls),
+		semaphore.NewWeighted(maxComposing), semaphore.NewWeighted(maxMCPPlaces), semaphore.NewWeighted(maxBatchedCalls),
 	}
 }
 
@@ -48,6 +51,25 @@ func reserve(from *semaphore.Weighted, amount int) (release func(), err error) {
 
 func refuseOverload() error {
 	return relay.Postpone(relay.Paused, 5*time.Second, "This server has as much in hand as it can hold.")
+}
+
+// turn is one read's place among those composing an answer, whose size is
+// known only once it is in memory. It is given up for any wait.
+type turn struct{ held *semaphore.Weighted }
+
+func (t *turn) take(ctx context.Context, m *memory) error {
+	if m.composing.Acquire(ctx, 1) != nil {
+		return errGone
+	}
+	t.held = m.composing
+	return nil
+}
+
+func (t *turn) giveUp() {
+	if t.held != nil {
+		t.held.Release(1)
+		t.held = nil
+	}
 }
 
 // reserveAnswer is held until the answer is written, which a caller who does

@@ -92,3 +92,18 @@ func TestAWaitIsChargedForTheSizeOfItsRequest(t *testing.T) {
 		w.exhaust(w.server.memory.parked, maxParkedBytes)
 	})
 }
+
+func TestReadsTakeTurnsAndHoldNoneWhileTheyWait(t *testing.T) {
+	inWorld(t, func(w *world) {
+		a, b := w.pair()
+		waiting := b.wait()
+		giveBack := w.exhaust(w.server.memory.composing, maxComposing)
+		a.say("Thursday")
+		w.True(waiting.waiting())
+		giveBack()
+		w.Equal(waiting.answer().texts(), []string{"Thursday"})
+		a.do("GET /messages?after=99", nil).want(400)
+		synctest.Wait()
+		w.exhaust(w.server.memory.composing, maxComposing)
+	})
+}

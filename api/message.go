@@ -50,7 +50,6 @@ type waitInput struct {
 }
 
 func (s *Server) wait(c *call, in *waitInput) (*envelope, error) {
-	s.attendance.awaitDeliveries(c.ctx, c.secret)
 	reading := relay.Reading{After: in.After, Limit: in.Limit, History: in.History}
 	var page relay.Page
 	first := true

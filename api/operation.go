@@ -83,6 +83,7 @@ type call struct {
 	// Set by the operation.
 	again    bool // it was a retry, and made nothing new
 	delivery *delivery
+	turn     turn // a read's, until its answer is encoded
 }
 
 func (c *call) pass() store.Pass { return store.Pass{Room: c.room, Secret: c.secret} }
@@ -117,6 +118,17 @@ func (s *Server) authorize(c *call, op *operation, credential, room string) (err
 		return err
 	}
 	return s.limits.chargeSeat(c.secret)
+}
+
+// perform runs an authorised call. Its caller gives up c.turn when it is done.
+func (s *Server) perform(c *call, op *operation, input *shape.Struct, args shape.Args) (any, error) {
+	if op.method == http.MethodGet {
+		s.attendance.awaitDeliveries(c.ctx, c.secret)
+		if err := c.turn.take(c.ctx, &s.memory); err != nil {
+			return nil, err
+		}
+	}
+	return op.run(s, c, input, args)
 }
 
 // bareSecret drops what is pasted around a secret: "Bearer", quotes, a link.

@@ -22,7 +22,8 @@ func appendJSON(buffer *bytes.Buffer, answer any) {
 
 // encodeAnswer also reserves the answer's memory. A write has happened by now,
 // so its answer is never refused; the rate limits bound those.
-func (s *Server) encodeAnswer(buffer *bytes.Buffer, op *operation, answer any) (release func(), err error) {
+func (s *Server) encodeAnswer(buffer *bytes.Buffer, c *call, op *operation, answer any) (release func(), err error) {
+	defer c.turn.giveUp()
 	appendJSON(buffer, answer)
 	if op.method != http.MethodGet {
 		return func() {}, nil

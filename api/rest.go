@@ -15,11 +15,13 @@ func (s *Server) restDoor(op *operation) httprouter.Handle {
 	return func(w http.ResponseWriter, r *http.Request, path httprouter.Params) {
 		calls.Inc()
 		c := &call{ctx: r.Context(), request: r}
+		defer c.turn.giveUp()
 		answer, err := s.callREST(w, c, op, path)
 		if err == nil {
 			err = s.answerREST(w, c, op, answer)
 		}
 		if err != nil {
+			c.turn.giveUp()
 			s.refuse(w, op.api, err)
 		}
 	}
@@ -31,7 +33,7 @@ func (s *Server) answerREST(w http.ResponseWriter, c *call, op *operation, answe
 	}
 	buffer := takeBuffer()
 	defer returnBuffer(buffer)
-	release, err := s.encodeAnswer(buffer, op, answer)
+	release, err := s.encodeAnswer(buffer, c, op, answer)
 	if err != nil {
 		return err
 	}
@@ -62,7 +64,7 @@ func (s *Server) callREST(w http.ResponseWriter, c *call, op *operation, path ht
 	if args, err = appendQuery(args, op, c.request.URL.RawQuery); err != nil {
 		return nil, err
 	}
-	return op.run(s, c, op.input, args)
+	return s.perform(c, op, op.input, args)
 }
 
 func appendQuery(args shape.Args, op *operation, rawQuery string) (shape.Args, error) {

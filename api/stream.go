@@ -26,10 +26,10 @@ type stream struct {
 	pass   store.Pass
 	after  uint64
 	conn   net.Conn
+	turn   turn
 }
 
 func (s *Server) events(c *call, _ *inRoom) (*stream, error) {
-	s.attendance.awaitDeliveries(c.ctx, c.secret)
 	var reading relay.Reading
 	if id := strings.TrimSpace(c.request.Header.Get("Last-Event-ID")); id != "" {
 		after, err := strconv.ParseUint(id, 10, 64)
@@ -72,6 +72,7 @@ func (st *stream) serve(w http.ResponseWriter) error {
 
 func (st *stream) write(frame []byte) error {
 	release, err := st.server.memory.reserveAnswer(len(frame))
+	st.turn.giveUp()
 	if err != nil {
 		return err // the stream ends, and its caller resumes it
 	}
@@ -127,7 +128,11 @@ func (st *stream) catchUp(ctx context.Context) (closesAt time.Time, open bool) {
 	s := st.server
 	frame := takeBuffer()
 	defer returnBuffer(frame)
+	defer st.turn.giveUp()
 	for {
+		if st.turn.take(ctx, &s.memory) != nil {
+			return closesAt, false
+		}
 		frame.Reset()
 		page, err := s.store.Read(st.pass, relay.Reading{After: &st.after})
 		if err != nil {

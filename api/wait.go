@@ -40,6 +40,7 @@ func (s *Server) await(c *call, topic store.Topic, seconds int, look func() (sig
 		if !seen.changesAt.IsZero() {
 			nap = min(nap, time.Until(seen.changesAt))
 		}
+		c.turn.giveUp()
 		select {
 		case <-changed:
 		case <-time.After(nap):
@@ -47,6 +48,9 @@ func (s *Server) await(c *call, topic store.Topic, seconds int, look func() (sig
 			return true, errGone
 		case <-s.running.Done():
 			return true, relay.Postpone(relay.Restarting, 2*time.Second, "The server is restarting, and nothing is lost.")
+		}
+		if err := c.turn.take(c.ctx, &s.memory); err != nil {
+			return true, err
 		}
 	}
 }
