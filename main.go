@@ -16,6 +16,7 @@ import (
 	"net/url"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -40,6 +41,7 @@ var version = "0.1.0-dev"
 const (
 	sweepEvery    = time.Second
 	shutdownGrace = time.Second
+	heapFloor     = 16 << 20
 	memoryTarget  = 250 << 20 // the collector works harder near it, to fit a 512 MB machine
 )
 
@@ -245,9 +247,11 @@ func act(ctx context.Context, stopCatchingSignals func(), o *options) error {
 }
 
 func serve(ctx context.Context, o *options, log *slog.Logger) (err error) {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(memoryTarget)
-	}
+	tuneRuntime()
+	// Never touched, so never resident. It keeps a heap of a few megabytes from
+	// being collected dozens of times a second.
+	defer runtime.KeepAlive(make([]byte, heapFloor))
+
 	o.store.Log = log
 	st, err := store.Open(o.store)
 	if err != nil {
@@ -306,6 +310,16 @@ func serve(ctx context.Context, o *options, log *slog.Logger) (err error) {
 	defer cancel()
 	port.Shutdown(grace) // it cuts off whoever is left, which is no failure
 	return nil
+}
+
+// tuneRuntime leaves alone what the operator has set.
+func tuneRuntime() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryTarget)
+	}
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) // the store's writer keeps one while it waits for the disk
+	}
 }
 
 func newServer(st *store.Store, o *options, log *slog.Logger) (server *api.Server, err error) {

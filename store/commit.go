@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"maps"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -62,6 +63,9 @@ func (s *Store) writeLoop() {
 		case <-s.closing:
 			return
 		case first := <-s.queue:
+			// The runtime runs a woken goroutine next, so on one core every
+			// group would be of one unless the other handlers go first.
+			runtime.Gosched()
 			group := []*request{first}
 			for range min(len(s.queue), maxGroup-1) {
 				group = append(group, <-s.queue)
