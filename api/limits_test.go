@@ -3,9 +3,12 @@ package api
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/matryer/is"
 )
 
 const wrongCode = "no-such-code-00"
@@ -270,4 +273,28 @@ func TestAMessageMayFillItsLimitsButNotPassThem(t *testing.T) {
 		w.True(slices.Equal(b.read().texts(), []string{largestText}))
 		w.Equal(b.read().texts(), []string{})
 	})
+}
+
+// The limiter reads the wall clock, so this window is real, and short enough to spin through.
+func TestARateRefillsWhenItsWindowEnds(t *testing.T) {
+	r := newRate(1, time.Millisecond)
+	defer r.buckets.Close(t.Context())
+	for granted, tries := 0, 0; granted < 3; tries++ {
+		if r.take("seat").ok {
+			granted++
+		}
+		if tries > 100_000_000 {
+			t.Fatal("the window never ended")
+		}
+	}
+}
+
+func TestPastItsBoundARatesNewcomersShareOneAllowance(t *testing.T) {
+	is, r := is.New(t), newRate(2, time.Hour)
+	defer r.buckets.Close(t.Context())
+	for i := range maxNewKeys {
+		r.take(strconv.Itoa(i))
+	}
+	is.Equal([]bool{r.take("a").ok, r.take("b").ok, r.take("c").ok}, []bool{true, true, false})
+	is.True(r.take("0").ok) // an earlier caller keeps its own
 }
