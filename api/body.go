@@ -17,6 +17,20 @@ const (
 	bodyPatience = 2 * time.Second // in the queue for memory
 )
 
+// In a crowd a body must be prompt, which sheds slow uploads and serves the rest.
+const (
+	uploadCrowd        = maxMCPPlaces + 200
+	crowdedBodyTimeout = time.Second
+)
+
+func (s *Server) startBodyDeadline(w http.ResponseWriter) {
+	timeout := bodyTimeout
+	if s.uploads.Add(1) > uploadCrowd {
+		timeout = crowdedBodyTimeout
+	}
+	http.NewResponseController(w).SetReadDeadline(time.Now().Add(timeout))
+}
+
 // readBody reads a request's body, within the memory set aside for bodies,
 // which release gives back.
 func (s *Server) readBody(w http.ResponseWriter, r *http.Request) (body []byte, release func(), err error) {
@@ -27,6 +41,7 @@ func (s *Server) readBody(w http.ResponseWriter, r *http.Request) (body []byte, 
 	if r.ContentLength > maxBody {
 		return nil, nil, refuseBody(&http.MaxBytesError{})
 	}
+	began := time.Now()
 	reader := http.MaxBytesReader(w, r.Body, maxBody)
 	if body, err = io.ReadAll(io.LimitReader(reader, smallPayload)); err == nil && len(body) == smallPayload {
 		patience, cancel := context.WithTimeout(r.Context(), bodyPatience)
@@ -45,6 +60,9 @@ func (s *Server) readBody(w http.ResponseWriter, r *http.Request) (body []byte, 
 	}
 	if err != nil {
 		release()
+		if errors.Is(err, os.ErrDeadlineExceeded) && time.Since(began) < bodyTimeout/2 {
+			return nil, nil, refuseOverload() // it was cut short by the crowd
+		}
 		return nil, nil, refuseBody(err)
 	}
 	http.NewResponseController(w).SetReadDeadline(time.Time{}) // or it would cut a wait short

@@ -152,10 +152,9 @@ type updateView struct {
 }
 
 func (s *Server) waitForUpdate(c *call, in *updateInput) (*updates, error) {
-	var events []*relay.Event
-	_, err := s.await(c, store.AccountTopic(c.actor.Handle), in.Wait, func() (_ sighting, err error) {
-		events, err = s.store.Events(c.secret, in.ID, in.After)
-		return sighting{news: len(events) > 0}, err
+	events, _, err := await(s, c, store.AccountTopic(c.actor.Handle), in.Wait, func() ([]*relay.Event, sighting, error) {
+		events, err := s.store.Events(c.secret, in.ID, in.After)
+		return events, sighting{news: len(events) > 0}, err
 	})
 	return &updates{in.ID, in.After + uint64(len(events)), each(events, func(e *relay.Event) updateView {
 		return updateView{e.N, e.Kind, e.Actor, e.Resource, e.At}

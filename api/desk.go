@@ -67,14 +67,14 @@ func viewDesk(desk store.Desk) *deskView {
 	return view
 }
 
-func (s *Server) readDesk(c *call, in *deskInput) (view *deskView, err error) {
-	_, err = s.await(c, store.AccountTopic(c.actor.Handle), in.Wait, func() (sighting, error) {
+func (s *Server) readDesk(c *call, in *deskInput) (*deskView, error) {
+	view, _, err := await(s, c, store.AccountTopic(c.actor.Handle), in.Wait, func() (*deskView, sighting, error) {
 		desk, err := s.store.Desk(c.secret, in.Before)
 		if err != nil {
-			return sighting{}, err
+			return nil, sighting{}, err
 		}
-		view = viewDesk(desk)
-		return sighting{news: view.Version != in.Seen}, nil
+		view := viewDesk(desk)
+		return view, sighting{news: view.Version != in.Seen}, nil
 	})
 	return view, err
 }

@@ -17,8 +17,8 @@ import (
 // byte counted stands for several, in the copies made to decode or encode it.
 const (
 	smallPayload    = 4 << 10
-	maxBodyBytes    = 12 << 20
-	maxAnswerBytes  = 16 << 20
+	maxBodyBytes    = 5 << 20
+	maxAnswerBytes  = 8 << 20
 	maxParkedBytes  = 8 << 20 // of the requests that wait, heads included
 	maxComposing    = 32      // reads between the store and their answer's reservation
 	maxMCPPlaces    = 1000    // the SDK keeps a session and its goroutines for each POST

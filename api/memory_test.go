@@ -107,3 +107,14 @@ func TestReadsTakeTurnsAndHoldNoneWhileTheyWait(t *testing.T) {
 		w.exhaust(w.server.memory.composing, maxComposing)
 	})
 }
+
+func TestInACrowdSlowUploadsAreShedAndPromptOnesServed(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.server.uploads.Add(uploadCrowd)
+		began := time.Now()
+		answer, _ := io.ReadAll(w.stallUpload("POST /v1/rooms", "{"))
+		w.True(strings.HasPrefix(string(answer), "HTTP/1.1 503"))
+		w.True(time.Since(began) < 2*crowdedBodyTimeout)
+		w.open()
+	})
+}

@@ -51,22 +51,22 @@ type waitInput struct {
 
 func (s *Server) wait(c *call, in *waitInput) (*envelope, error) {
 	reading := relay.Reading{After: in.After, Limit: in.Limit, History: in.History}
-	var page relay.Page
 	first := true
-	waited, err := s.await(c, store.RoomTopic(c.room), in.Wait, func() (seen sighting, err error) {
-		if page, err = s.store.Read(c.pass(), reading); err != nil {
-			return seen, err
+	page, waited, err := await(s, c, store.RoomTopic(c.room), in.Wait, func() (*relay.Page, sighting, error) {
+		page, err := s.store.Read(c.pass(), reading)
+		if err != nil {
+			return nil, sighting{}, err
 		}
 		// Fixing the start keeps an abandoned wait, which a proxy may hold
 		// open, from taking a message away from this one.
 		reading.After = new(page.Cursor)
 		news := page.News() || (first && (page.JustStopped() || (in.History && in.After == nil)))
 		first = false
-		return sighting{news, page.Room.ClosesAt()}, nil
+		return &page, sighting{news, page.Room.ClosesAt()}, nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	c.delivery = &delivery{c.secret, &page, waited}
+	c.delivery = &delivery{c.secret, page, waited}
 	return s.envelope(c.delivery, in.History), nil
 }

@@ -28,6 +28,9 @@ func (s *Server) encodeAnswer(buffer *bytes.Buffer, c *call, op *operation, answ
 	if op.method != http.MethodGet {
 		return func() {}, nil
 	}
+	if c.overMCP && buffer.Len() > smallPayload {
+		return s.memory.reserveAnswer(4 * buffer.Len()) // as text and as structure, in the SDK's hands and in ours
+	}
 	return s.memory.reserveAnswer(buffer.Len())
 }
 

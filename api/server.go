@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/julienschmidt/httprouter"
@@ -45,6 +46,7 @@ type Server struct {
 	attendance attendance
 	toolCalls  toolCalls
 	memory     memory
+	uploads    atomic.Int32 // requests in hand that have a body
 	nudger     *nudger
 	metrics    *meters
 
@@ -112,8 +114,8 @@ func (s *Server) routes(table []*operation) *httprouter.Router {
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.ContentLength != 0 {
-		// Set here, since net/http reads even a body that no handler wants.
-		http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout))
+		s.startBodyDeadline(w) // here, since net/http reads even a body that no handler wants
+		defer s.uploads.Add(-1)
 	}
 	s.warnOfMisconfiguration(r)
 	if s.origins.Check(r) != nil {
