@@ -109,12 +109,11 @@ func (b bucket) ascend(prefix, after []byte) iter.Seq2[[]byte, []byte] {
 func (b bucket) descend(prefix, before []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
 		c := b.Cursor()
-		key, value := c.Seek(before)
-		if key == nil {
-			key, value = c.Last()
-		} else {
-			key, value = c.Prev()
+		start := c.Prev
+		if next, _ := c.Seek(before); next == nil {
+			start = c.Last
 		}
+		key, value := start()
 		for key != nil && bytes.HasPrefix(key, prefix) && yield(key, unseal(value)) {
 			key, value = c.Prev()
 		}

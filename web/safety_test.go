@@ -53,7 +53,7 @@ func TestMarkupAtTheDeskStaysText(t *testing.T) {
 	talk := ben.invite(ana, markup+long, markup+long)
 	ana.accept(talk)
 	ben.tell(talk, markup+" https://example.org/"+long)
-	proposal := ben.propose(talk, markup+" pay \u202e001\U000e0041 👩‍👩‍👧 \u200f900\u200f / 1\u200d\u200d\ufe0f00 ❤️‍🔥 می‌خواهم "+long)
+	proposal := ben.propose(talk, markup+" pay \u202e001\U000e0041 👩‍👩‍👧 \u200f900\u200f / 1\u200d\u200d\ufe0f00 ❤️‍🔥 می\u200cخواهم "+long)
 	desk := setup.text("#desk-address")
 	agent{t: t, secret: secretOf(desk)}.call("POST", pilot+"/desk/settings", object{"only_person": true})
 	ana.approve(proposal)
@@ -65,7 +65,7 @@ func TestMarkupAtTheDeskStaysText(t *testing.T) {
 	b.audit("markup-desk")
 	b.click("#requests", "Approve")
 	b.seesAsText("dialog .exact")
-	b.sees("dialog .exact", "pay U+202E001U+E0041 👩‍👩‍👧 U+200F900U+200F / 1U+200DU+200DU+FE0F00 ❤️‍🔥 می‌خواهم")
+	b.sees("dialog .exact", "pay U+202E001U+E0041 👩‍👩‍👧 U+200F900U+200F / 1U+200DU+200DU+FE0F00 ❤️‍🔥 می\u200cخواهم")
 	b.audit("markup-approve")
 }
 
