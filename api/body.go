@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"syscall"
 	"time"
 
 	"parley/relay"
@@ -60,8 +61,9 @@ func (s *Server) readBody(w http.ResponseWriter, r *http.Request) (body []byte, 
 	}
 	if err != nil {
 		release()
-		if errors.Is(err, os.ErrDeadlineExceeded) && time.Since(began) < bodyTimeout/2 {
-			return nil, nil, refuseOverload() // it was cut short by the crowd
+		hurried := errors.Is(err, os.ErrDeadlineExceeded) && time.Since(began) < bodyTimeout/2
+		if hurried || errors.Is(err, syscall.ENOBUFS) {
+			return nil, nil, refuseOverload() // the crowd's fault, not the caller's
 		}
 		return nil, nil, refuseBody(err)
 	}

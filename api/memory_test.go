@@ -2,8 +2,11 @@ package api
 
 import (
 	"io"
+	"net/http/httptest"
 	"strings"
+	"syscall"
 	"testing"
+	"testing/iotest"
 	"testing/synctest"
 	"time"
 
@@ -116,5 +119,13 @@ func TestInACrowdSlowUploadsAreShedAndPromptOnesServed(t *testing.T) {
 		w.True(strings.HasPrefix(string(answer), "HTTP/1.1 503"))
 		w.True(time.Since(began) < 2*crowdedBodyTimeout)
 		w.open()
+	})
+}
+
+func TestABodyThatThePortHasNoRoomForIsPostponed(t *testing.T) {
+	inWorld(t, func(w *world) {
+		answer := httptest.NewRecorder()
+		w.server.ServeHTTP(answer, httptest.NewRequest("POST", testURL+"/v1/rooms", iotest.ErrReader(syscall.ENOBUFS)))
+		newReply(w.t, answer.Code, answer.Header(), answer.Body.Bytes()).refused(503, "paused")
 	})
 }

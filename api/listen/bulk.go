@@ -1,8 +1,9 @@
 package listen
 
 import (
-	"errors"
+	"fmt"
 	"net/http"
+	"syscall"
 )
 
 // What a request may make us hold, times every connection, is more than a small
@@ -17,7 +18,8 @@ const (
 	leanTLSBody   = 2 << 10 // leaves the buffer lean
 )
 
-var errTooBulky = errors.New("no room to buffer this request")
+// errTooBulky lets a handler that is reading a body tell overload from a bad request.
+var errTooBulky = fmt.Errorf("no room to buffer this request: %w", syscall.ENOBUFS)
 
 // grow reports whether s has, or could take, a bulky place.
 func (s *socket) grow() bool {
