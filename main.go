@@ -226,8 +226,8 @@ func parseBaseURL(text string) (string, error) {
 	return u.Scheme + "://" + strings.TrimSuffix(u.Host, map[string]string{"http": ":80", "https": ":443"}[u.Scheme]), nil
 }
 
-// act runs one action. Only the self-test has anything to tidy up on an
-// interrupt; the others let the signal end them.
+// act runs one action. A signal ends it, unless it has something to tidy up:
+// the self-test its room, and a backup its draft.
 func act(ctx context.Context, stopCatchingSignals func(), o *options) error {
 	if o.request.Action == "selftest" {
 		return selftest.Run(ctx, o.request.Target, os.Stdout)

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/matryer/is"
@@ -212,6 +214,44 @@ func TestAMistypedFolderIsNotBackedUpOrFoundSound(t *testing.T) {
 	files, err := os.ReadDir(dir)
 	is.NoErr(err)
 	is.Equal(len(files), 0)
+}
+
+func TestAnInterruptedBackupLeavesNoFile(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send signals")
+	}
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		t.Run(signal.String(), func(t *testing.T) {
+			is, backups := is.New(t), t.TempDir()
+			t.Chdir(t.TempDir())
+			_, _, exit := runParley(".", "-data", ".", "-accounts")
+			is.Equal(exit, 0)
+
+			var log bytes.Buffer
+			backup := exec.Command(binary, "-data", ".", "-backup", filepath.Join(backups, "copy"))
+			backup.Stderr = &log
+			socket, err := net.Listen("unix", "admin.sock")
+			is.NoErr(err)
+			defer socket.Close()
+			halfway := make(chan struct{})
+			go http.Serve(socket, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				io.WriteString(w, "half a backup")
+				w.(http.Flusher).Flush()
+				close(halfway)
+				<-r.Context().Done()
+			}))
+			is.NoErr(backup.Start())
+			<-halfway
+			is.NoErr(backup.Process.Signal(signal))
+			backup.Wait()
+
+			left, err := os.ReadDir(backups)
+			is.NoErr(err)
+			is.Equal(len(left), 0)
+			is.Equal(backup.ProcessState.ExitCode(), 1)
+			is.True(strings.Contains(log.String(), "interrupted, and left no file"))
+		})
+	}
 }
 
 func TestAPauseSurvivesARestartButNotARestore(t *testing.T) {

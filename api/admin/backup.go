@@ -1,10 +1,13 @@
 package admin
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"parley/store"
 )
@@ -15,12 +18,22 @@ func (c Console) backup(from backend, path string) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and a backup never overwrites; give a new name", path)
 	}
+	// A signal must not leave a draft behind: it would hold text that no deletion reaches.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
 	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	defer os.Remove(draft.Name())
-	if err := errors.Join(from.backup(draft), draft.Sync(), draft.Close()); err != nil {
+	defer context.AfterFunc(ctx, func() {
+		draft.Close()
+		from.Close()
+	})()
+	err = errors.Join(from.backup(draft), draft.Sync(), draft.Close())
+	if ctx.Err() != nil {
+		return errors.New("the backup was interrupted, and left no file")
+	} else if err != nil {
 		return fmt.Errorf("the backup failed, and left no file: %w", err)
 	}
 	if err := errors.Join(os.Rename(draft.Name(), path), store.SyncFolder(filepath.Dir(path))); err != nil {
