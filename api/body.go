@@ -24,9 +24,9 @@ const (
 	crowdedBodyTimeout = time.Second
 )
 
-func (s *Server) startBodyDeadline(w http.ResponseWriter) {
+func startBodyDeadline(w http.ResponseWriter, uploads int32) {
 	timeout := bodyTimeout
-	if s.uploads.Add(1) > uploadCrowd {
+	if uploads > uploadCrowd {
 		timeout = crowdedBodyTimeout
 	}
 	http.NewResponseController(w).SetReadDeadline(time.Now().Add(timeout))

@@ -114,8 +114,9 @@ func (s *Server) routes(table []*operation) *httprouter.Router {
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.ContentLength != 0 {
-		s.startBodyDeadline(w) // here, since net/http reads even a body that no handler wants
+		uploads := s.uploads.Add(1)
 		defer s.uploads.Add(-1)
+		startBodyDeadline(w, uploads) // here, since net/http reads even a body that no handler wants
 	}
 	s.warnOfMisconfiguration(r)
 	if s.origins.Check(r) != nil {
