@@ -35,7 +35,7 @@ func (s *Spent) Refusal() error {
 	case FateUsed:
 		return Refuse(SetupInvalid, "This setup code was used on %s, and works only once. If that was not you, or the secrets are lost, ask the operator for a new one.", day)
 	case FateExpired:
-		return Refuse(SetupInvalid, "This setup code expired on %s, 72 hours after it was made. Ask the operator for a new one.", day)
+		return Refuse(SetupInvalid, "This setup code expired on %s. Ask the operator for a new one.", day)
 	case FateCancelled:
 		return Refuse(SetupInvalid, "The operator cancelled this setup code on %s, or made a newer one. Use the newer one, or ask for one.", day)
 	case FateReplaced:

@@ -68,7 +68,7 @@ func TestASetupCodeLasts72Hours(t *testing.T) {
 		w.Leap(72*time.Hour - time.Second)
 		w.Redeem(early).Want(201)
 		time.Sleep(time.Second)
-		w.Redeem(late).Refused(404, "setup_invalid", "72 hours")
+		w.Redeem(late).Refused(404, "setup_invalid", "expired on")
 		w.True(w.OnDisk("Benedict Late"))
 		w.Sweep()
 		time.Sleep(5 * time.Second)

@@ -21,7 +21,7 @@ const problems = {
   incomplete: "That is not a whole setup code. A code is su_ and 26 letters and digits: copy all of the link again.",
   unknown: "This server does not know that setup code. Check it for a typing mistake, or ask for a new one.",
   used: "That setup code was already used. If that was not you, or you have lost your token or desk link, ask for a replacement code.",
-  expired: "That setup code has run out, as each does after 72 hours. Ask for a new one.",
+  expired: "That setup code has run out. Ask for a new one.",
   cancelled: "That setup code was cancelled, or a newer one has taken its place. Use the newest, or ask for another.",
 };
 
