@@ -41,7 +41,7 @@ func (s *Server) readRequest(r *http.Request, query string) (*request, error) {
 		return nil, relay.Refuse(invalidRequest, "redirect_uri must be exactly one of the addresses that the client registered.")
 	}
 	asked := &request{Consent: relay.Consent{Client: client, Redirect: redirect, Challenge: parameters.Get("code_challenge")}, state: parameters.Get("state")}
-	errors.As(s.checkFlow(parameters), &asked.fault)
+	asked.fault, _ = errors.AsType[*relay.Error](s.checkFlow(parameters))
 	return asked, nil
 }
 
@@ -76,9 +76,9 @@ func (s *Server) checkFlow(parameters url.Values) error {
 	return s.checkResource(parameters)
 }
 
-// wayBack is the address that carries an answer to the client. iss tells it which
+// returnURL is the address that carries an answer to the client. iss tells it which
 // server answered (RFC 9207).
-func (s *Server) wayBack(asked *request, answer url.Values) string {
+func (s *Server) returnURL(asked *request, answer url.Values) string {
 	answer.Set("iss", s.env.URL)
 	if asked.state != "" {
 		answer.Set("state", asked.state)
@@ -89,10 +89,10 @@ func (s *Server) wayBack(asked *request, answer url.Values) string {
 	return asked.Redirect + "?" + answer.Encode()
 }
 
-// wayBackRefused carries the request's fault, or else the person's refusal.
-func (s *Server) wayBackRefused(asked *request) string {
+// refusalURL is the returnURL for the request's fault, or else for the person's Deny.
+func (s *Server) refusalURL(asked *request) string {
 	refusal := cmp.Or(asked.fault, relay.Refuse(accessDenied, "The person did not allow it."))
-	return s.wayBack(asked, url.Values{"error": {string(refusal.Code)}, "error_description": {refusal.Message}})
+	return s.returnURL(asked, url.Values{"error": {string(refusal.Code)}, "error_description": {refusal.Message}})
 }
 
 // Authorize is the authorisation endpoint. It shows the consent page, with status
@@ -107,7 +107,7 @@ func (s *Server) Authorize(page http.Handler) http.Handler {
 		case err == nil && asked.fault == nil:
 			page.ServeHTTP(w, r)
 		case err == nil && relay.OnThisDevice(relay.RedirectHost(asked.Redirect)):
-			http.Redirect(w, r, s.wayBackRefused(asked), http.StatusFound)
+			http.Redirect(w, r, s.refusalURL(asked), http.StatusFound)
 		default:
 			page.ServeHTTP(badRequest{w}, r)
 		}

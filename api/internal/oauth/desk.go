@@ -61,7 +61,7 @@ func (s *Server) preview(c *op.Call, in *consentInput) (*preview, error) {
 	if err != nil {
 		return nil, asPilotRefusal(err)
 	}
-	answer := &preview{Client: viewClient(asked.Client.ID, asked.Client.Name, asked.Redirect), DenyURL: s.wayBackRefused(asked)}
+	answer := &preview{Client: viewClient(asked.Client.ID, asked.Client.Name, asked.Redirect), DenyURL: s.refusalURL(asked)}
 	if asked.fault != nil {
 		answer.Problem = asked.fault.Message
 	}
@@ -87,7 +87,7 @@ func (s *Server) allow(c *op.Call, in *consentInput) (*consented, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &consented{s.wayBack(asked, url.Values{"code": {code}})}, nil
+	return &consented{s.returnURL(asked, url.Values{"code": {code}})}, nil
 }
 
 // asPilotRefusal turns a refusal with one of OAuth's codes into a bad request.

@@ -3,23 +3,23 @@ package oauth
 import (
 	"context"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
+	"parley/api/internal/rpcbody"
 	"parley/relay"
 )
 
-// A stranger chooses the address of a metadata document, so all about its fetch is bounded.
+// A stranger chooses the address of a metadata document, so fetching one is limited in size, time and number.
 const (
 	maxDocumentSize = 16 << 10
 	fetchTimeout    = 5 * time.Second
@@ -102,7 +102,7 @@ func mayFetch(address string) bool {
 
 // errUnreachable stands for every failure to connect. Telling them apart would
 // tell a stranger which names exist inside the server's network.
-var errUnreachable = errors.New("it did not come from a public address, over valid HTTPS, within " + fetchTimeout.String())
+var errUnreachable = fmt.Errorf("it did not come from a public address, over valid HTTPS, within %v", fetchTimeout)
 
 func (d *documents) get(ctx context.Context, address string) ([]byte, http.Header, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -117,14 +117,14 @@ func (d *documents) get(ctx context.Context, address string) ([]byte, http.Heade
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, nil, errors.New("its address answered " + strconv.Itoa(response.StatusCode) + ", not 200")
+		return nil, nil, fmt.Errorf("its address answered %d, not 200", response.StatusCode)
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxDocumentSize+1))
 	if err != nil {
 		return nil, nil, errUnreachable
 	}
 	if len(body) > maxDocumentSize {
-		return nil, nil, errors.New("it is over " + strconv.Itoa(maxDocumentSize) + " bytes")
+		return nil, nil, fmt.Errorf("it is over %d bytes", maxDocumentSize)
 	}
 	return body, response.Header, nil
 }
@@ -141,7 +141,7 @@ type document struct {
 func parseDocument(address string, body []byte) (relay.Client, error) {
 	var doc document
 	switch {
-	case json.Unmarshal(body, &doc) != nil || doc.Name == "":
+	case json.Unmarshal(rpcbody.Trim(body), &doc) != nil || doc.Name == "":
 		return relay.Client{}, relay.Refuse(relay.InvalidClient, "The client's metadata document must be a JSON object with client_id, client_name and redirect_uris.")
 	case doc.ID != address:
 		return relay.Client{}, relay.Refuse(relay.InvalidClient, "The client_id in the client's metadata document must be exactly the document's address.")

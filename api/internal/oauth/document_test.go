@@ -71,6 +71,16 @@ func TestAClientWithADocumentSignsInWithoutRegistering(t *testing.T) {
 	})
 }
 
+func TestADocumentMayStartWithAByteOrderMark(t *testing.T) {
+	withPublisher(t, func(w *World, p *publisher, c client) {
+		p.answer = func(w http.ResponseWriter, r *http.Request) {
+			io.WriteString(w, "\uFEFF")
+			publish()(w, r)
+		}
+		w.Equal(c.preview().Want(200).Str("client.name"), "Published")
+	})
+}
+
 func TestABadDocumentIsRefused(t *testing.T) {
 	withPublisher(t, func(w *World, p *publisher, c client) {
 		for phrase, answer := range map[string]http.HandlerFunc{

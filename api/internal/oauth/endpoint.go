@@ -10,6 +10,7 @@ import (
 
 	"parley/api/internal/rate"
 	"parley/api/internal/reply"
+	"parley/api/internal/rpcbody"
 	"parley/relay"
 )
 
@@ -49,7 +50,7 @@ func (s *Server) endpoint(limit *rate.Limiter, status int, do func(r *http.Reque
 			return nil, err
 		}
 		defer release()
-		return do(r, body)
+		return do(r, rpcbody.Trim(body))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if answer, err := call(w, r); err != nil {
@@ -121,6 +122,7 @@ func (s *Server) checkResource(parameters url.Values) error {
 	return nil
 }
 
+// fromAnySite lets a page on any site read the answer.
 func fromAnySite(h http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Access-Control-Allow-Origin", "*")

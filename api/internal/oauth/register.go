@@ -13,7 +13,7 @@ import (
 	"parley/relay"
 )
 
-// publicClient is the way of authenticating of a client that has no secret.
+// publicClient is the authentication method of a client that has no secret.
 const publicClient = "none"
 
 // What the server supports, and so what every registration is given.

@@ -74,3 +74,15 @@ func TestAnUnusedRegistrationEndsAfterADay(t *testing.T) {
 		used.signIn(ana)
 	})
 }
+
+func TestABodySavedByAnEditorIsTaken(t *testing.T) {
+	apitest.Run(t, func(w *World) {
+		post := func(path, body string) *Reply { return send(w, "POST /oauth/"+path, "", "\uFEFF"+body+"\r\n") }
+		c := client{w, post("register", `{"redirect_uris": ["`+callback+`"]}`).Want(201).Str("client_id")}
+		code := c.code(w.Enrol("ana"))
+		tokens := post("token", "grant_type=authorization_code&client_id="+c.id+"&code="+code+"&code_verifier="+verifier).Want(200)
+		w.True(works(w, tokens))
+		post("revoke", "client_id="+c.id+"&token="+tokens.Str("access_token")).Want(200)
+		w.True(!works(w, tokens))
+	})
+}
