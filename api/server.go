@@ -90,11 +90,10 @@ func New(st *store.Store, config Config) (*Server, error) {
 		Rates:   &rate.Set{Scale: config.LimitScale},
 		Memory:  memory.NewPools(config.Log),
 		Waits:   new(wait.Tracker),
-		Nudger:  nudge.NewSender(config.NotifyHosts, config.Log),
 		Metrics: metrics.NewSet(),
 	}
+	env.Nudger = nudge.NewSender(config.NotifyHosts, env.Rates, config.Log)
 	apis, signIn := offeredAPIs(env, config, signer)
-	env.Nudger.Tests = env.Rates.Per(10, 10*time.Minute)
 	if config.WebPush {
 		if err := env.Nudger.EnablePush(key.Seed(), base, st.DropDevice); err != nil {
 			stop()

@@ -26,11 +26,3 @@ func removeWhatIsOff(all routes, site Site) error {
 	all["/"] = document(http.StatusOK, htmlType, home)
 	return err
 }
-
-// OperatorLine says who runs the server, and what they can see.
-func (s Site) OperatorLine() string {
-	if s.Name == "" {
-		return "Whoever runs this server has not given a name, and can read what passes through it."
-	}
-	return "This server is run by " + s.Name + ", who can read what passes through it."
-}

@@ -30,6 +30,14 @@ type Site struct {
 	KeepHours    int   // how long a sealed copy is kept unless the opener says otherwise
 }
 
+// OperatorLine says who runs the server, and what they can see.
+func (s Site) OperatorLine() string {
+	if s.Name == "" {
+		return "Whoever runs this server has not given a name, and can read what passes through it."
+	}
+	return "This server is run by " + s.Name + ", who can read what passes through it."
+}
+
 type routes = map[string]http.Handler
 
 // Routes maps each exact path to its handler, for GET and HEAD.

@@ -34,17 +34,7 @@ func Metrics(env *op.Env, connections func() int) http.Handler {
 		metrics.WriteGaugeUint64(w, "parley_data_allocated_bytes", uint64(status.BytesAllocated))
 		metrics.WriteGaugeUint64(w, "parley_last_sweep_timestamp_seconds", uint64(max(0, status.SweptAt.Unix())))
 		metrics.WriteGaugeUint64(w, "parley_damaged_records", uint64(status.Damaged))
-		metrics.WriteGaugeUint64(w, "parley_data_file_missing", oneIf(status.FileMissing))
-		metrics.WriteGaugeUint64(w, "parley_erasure_failing", oneIf(status.ErasureFailing))
-		metrics.WriteGaugeUint64(w, "parley_purges_held", oneIf(!status.PurgesHeldUntil.IsZero()))
 		metrics.WriteProcessMetrics(w)
 	})
 	return mux
-}
-
-func oneIf(condition bool) uint64 {
-	if condition {
-		return 1
-	}
-	return 0
 }

@@ -31,7 +31,7 @@ var nudgePauses = []time.Duration{0, 5 * time.Second, 30 * time.Second}
 type Sender struct {
 	hosts    []string
 	Client   *http.Client
-	Tests    *rate.Limiter // of "Send a test", by address
+	tests    *rate.Limiter // of "Send a test", by address
 	push     *push         // nil without Web Push
 	log      *slog.Logger
 	inFlight chan struct{}
@@ -39,8 +39,8 @@ type Sender struct {
 }
 
 // NewSender makes a Sender that posts to the given hosts and no others.
-func NewSender(hosts []string, log *slog.Logger) *Sender {
-	return &Sender{hosts: hosts, log: log, inFlight: make(chan struct{}, maxNudgesInFlight), Client: &http.Client{
+func NewSender(hosts []string, rates *rate.Set, log *slog.Logger) *Sender {
+	return &Sender{hosts: hosts, tests: rates.Per(10, 10*time.Minute), log: log, inFlight: make(chan struct{}, maxNudgesInFlight), Client: &http.Client{
 		Transport: &http.Transport{DisableKeepAlives: true, MaxResponseHeaderBytes: 16 << 10},
 		Timeout:   nudgeTimeout,
 		// A redirect could lead to any host.

@@ -52,8 +52,8 @@ func (n *Sender) Test(ctx context.Context, address string, nudges []relay.Nudge)
 	if len(nudges) == 0 {
 		return Tested{}, relay.Refuse(relay.BadRequest, "There is nowhere to send a test. Turn nudges on first.")
 	}
-	if t := n.Tests.Take(address); !t.OK {
-		return Tested{}, relay.Postpone(relay.RateLimited, t.Delay(), "One address may send %d tests in 10 minutes.", n.Tests.Limit)
+	if t := n.tests.Take(address); !t.OK {
+		return Tested{}, relay.Postpone(relay.RateLimited, t.Delay(), "One address may send %d tests in 10 minutes.", n.tests.Limit)
 	}
 	tested := Tested{make([]TestResult, len(nudges))}
 	var posts sync.WaitGroup
