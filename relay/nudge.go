@@ -19,7 +19,7 @@ type Nudge struct {
 
 // copiesFor addresses the nudge to a person's webhook, if there is one, and to
 // each of their devices.
-func (n Nudge) copiesFor(url string, devices *Devices) (copies []Nudge) {
+func (n Nudge) copiesFor(url string, devices *deviceList) (copies []Nudge) {
 	if n.URL = url; url != "" {
 		copies = append(copies, n)
 	}

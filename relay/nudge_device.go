@@ -24,13 +24,13 @@ func (d Device) ID() string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Devices is where one person gets nudges by Web Push. Records hold it by
+// deviceList is where one person gets nudges by Web Push. Records hold it by
 // pointer, nil for none, which keeps Seat comparable. A list never changes once
 // it is made, so copies of a record may share it.
-type Devices []Device
+type deviceList []Device
 
 // list returns the devices, oldest first.
-func (all *Devices) list() []Device {
+func (all *deviceList) list() []Device {
 	if all == nil {
 		return nil
 	}
@@ -38,17 +38,17 @@ func (all *Devices) list() []Device {
 }
 
 // with returns a list that has d in place of any device with the same endpoint.
-func (all *Devices) with(d Device) *Devices {
-	return new(Devices(appendBounded(all.without(d.ID()).list(), d, maxDevices)))
+func (all *deviceList) with(d Device) *deviceList {
+	return new(deviceList(appendBounded(all.without(d.ID()).list(), d, maxDevices)))
 }
 
 // without returns a list that lacks the device with this id.
-func (all *Devices) without(id string) *Devices {
+func (all *deviceList) without(id string) *deviceList {
 	rest := slices.DeleteFunc(slices.Clone(all.list()), func(d Device) bool { return d.ID() == id })
 	if len(rest) == 0 {
 		return nil
 	}
-	return new(Devices(rest))
+	return new(deviceList(rest))
 }
 
 // DeviceChange adds a device, or removes the one with an id.
@@ -57,7 +57,7 @@ type DeviceChange struct {
 	Remove string
 }
 
-func (c DeviceChange) applyTo(all *Devices) *Devices {
+func (c DeviceChange) applyTo(all *deviceList) *deviceList {
 	if c.Remove != "" {
 		return all.without(c.Remove)
 	}

@@ -8,18 +8,18 @@ import (
 
 // Account is one person in Pilot.
 type Account struct {
-	Handle     string    `json:"handle"`
-	Label      string    `json:"label"`
-	CreatedAt  time.Time `json:"created_at"`
-	Token      Hash      `json:"token,omitzero"`
-	Desk       Hash      `json:"desk,omitzero"`
-	OnlyPerson bool      `json:"only_person,omitzero"`
-	Requests   []Request `json:"requests,omitempty"`
-	NudgeURL   string    `json:"nudge_url,omitzero"`
-	Devices    *Devices  `json:"devices,omitzero"`
-	Pending    []Pending `json:"pending,omitempty"`
-	Notices    []Notice  `json:"notices,omitempty"`
-	Inbox      Inbox     `json:"inbox,omitzero"`
+	Handle     string      `json:"handle"`
+	Label      string      `json:"label"`
+	CreatedAt  time.Time   `json:"created_at"`
+	Token      Hash        `json:"token,omitzero"`
+	Desk       Hash        `json:"desk,omitzero"`
+	OnlyPerson bool        `json:"only_person,omitzero"`
+	Requests   []Request   `json:"requests,omitempty"`
+	NudgeURL   string      `json:"nudge_url,omitzero"`
+	Devices    *deviceList `json:"devices,omitzero"`
+	Pending    []Pending   `json:"pending,omitempty"`
+	Notices    []Notice    `json:"notices,omitempty"`
+	Inbox      Inbox       `json:"inbox,omitzero"`
 
 	OnlyPersonInvites bool `json:"only_person_invites,omitzero"`
 	Unlisted          bool `json:"unlisted,omitzero"` // left out of the directory
@@ -37,9 +37,9 @@ func (a Actor) Role() Role { return roleOf(a.Person) }
 
 func roleOf(person bool) Role {
 	if person {
-		return AsPerson
+		return asPerson
 	}
-	return AsAgent
+	return asAgent
 }
 
 // Listed reports whether the directory shows the account. A revoked one could

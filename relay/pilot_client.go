@@ -39,11 +39,11 @@ func DescribeClient(name string, redirects []string) (Client, error) {
 		return Client{}, Refuse(InvalidClientMetadata, "%v", err)
 	}
 	if len(redirects) > maxRedirects {
-		return Client{}, Refuse(InvalidRedirect, "redirect_uris holds at most %d addresses.", maxRedirects)
+		return Client{}, Refuse(invalidRedirect, "redirect_uris holds at most %d addresses.", maxRedirects)
 	}
 	usable := slices.DeleteFunc(slices.Clone(redirects), func(address string) bool { return RedirectHost(address) == "" })
 	if len(usable) == 0 {
-		return Client{}, Refuse(InvalidRedirect, "redirect_uris needs an address that is https://, or http:// on localhost, 127.0.0.1 or [::1]. "+
+		return Client{}, Refuse(invalidRedirect, "redirect_uris needs an address that is https://, or http:// on localhost, 127.0.0.1 or [::1]. "+
 			"It has at most %d ASCII characters, and no fragment or user name.", maxRedirectLength)
 	}
 	return Client{Name: fmt.Sprintf("%.*s", maxLabelLength, name), Redirects: usable}, nil

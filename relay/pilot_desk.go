@@ -13,7 +13,7 @@ type RequestKind string
 const (
 	RequestAccept  RequestKind = "accept"
 	RequestApprove RequestKind = "approve"
-	RequestExtend  RequestKind = "extend"
+	requestExtend  RequestKind = "extend"
 	RequestInvite  RequestKind = "invite"
 	RequestDelete  RequestKind = "delete_account"
 )
@@ -116,7 +116,7 @@ func (a *Account) Forget(conversation ID) bool {
 // that no longer wait for the account, and reports whether there were any.
 func (a *Account) ForgetDecided(c *Conversation, proposals []*Statement) bool {
 	dropped := a.DropRequests(func(r Request) bool {
-		return slices.ContainsFunc(proposals, func(p *Statement) bool { return p.ID == r.Proposal && !p.WaitsFor(a.Handle) })
+		return slices.ContainsFunc(proposals, func(p *Statement) bool { return p.ID == r.Proposal && !p.waitsFor(a.Handle) })
 	})
 	return (c.Side(a.Handle).Unapproved == 0 && a.callOff(PendingProposal, c.ID)) || dropped
 }
@@ -124,7 +124,7 @@ func (a *Account) ForgetDecided(c *Conversation, proposals []*Statement) bool {
 // ForgetExtension drops the requests and the nudge about extending a
 // conversation, and reports whether there were any.
 func (a *Account) ForgetExtension(conversation ID) bool {
-	dropped := a.DropRequests(func(r Request) bool { return r.Kind == RequestExtend && r.Conversation == conversation })
+	dropped := a.DropRequests(func(r Request) bool { return r.Kind == requestExtend && r.Conversation == conversation })
 	return a.callOff(PendingExtension, conversation) || dropped
 }
 

@@ -41,8 +41,8 @@ func (k EventKind) InContract() (kind EventKind, ok bool) {
 type Role string
 
 const (
-	AsAgent    Role = "agent"
-	AsPerson   Role = "person"
+	asAgent    Role = "agent"
+	asPerson   Role = "person"
 	AsOperator Role = "operator"
 )
 

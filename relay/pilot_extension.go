@@ -10,24 +10,24 @@ const (
 	askRetryWindow = 10 * time.Minute
 )
 
-// Ask is one party's request that a conversation last longer.
-type Ask struct {
+// Extension is one party's request that a conversation last longer.
+type Extension struct {
 	Hours int       `json:"hours"`
 	At    time.Time `json:"at"`
 }
 
 // Until is the expiry that was asked for.
-func (a Ask) Until() time.Time { return a.At.Add(time.Duration(a.Hours) * time.Hour) }
+func (e Extension) Until() time.Time { return e.At.Add(time.Duration(e.Hours) * time.Hour) }
 
-// RepeatsAsk reports whether asking is only a retry of the party's last request.
-func (c *Conversation) RepeatsAsk(handle string, ask Ask) bool {
+// RepeatsExtension reports whether asking is only a retry of the party's last request.
+func (c *Conversation) RepeatsExtension(handle string, ask Extension) bool {
 	last := c.Side(handle).Asked
 	return c.Status == StatusAccepted && c.Extending != c.Other(handle) && last.Hours == ask.Hours && ask.At.Sub(last.At) < askRetryWindow
 }
 
 // MayExtend says whether the actor may ask for an extension now. It is one of
 // the decisions that a person can keep: see MayRespond.
-func (a Actor) MayExtend(c *Conversation, ask Ask, request ID) error {
+func (a Actor) MayExtend(c *Conversation, ask Extension, request ID) error {
 	if err := c.MustBeActive(NotActive); err != nil {
 		return err
 	}
@@ -37,13 +37,13 @@ func (a Actor) MayExtend(c *Conversation, ask Ask, request ID) error {
 	case c.Asks >= maxAsks && c.Extending != c.Other(a.Handle):
 		return Refuse(ConversationFull, "This conversation has had its %d requests for an extension. To go on, send a new invitation.", maxAsks)
 	}
-	return a.mayDecide(Wish{Kind: RequestExtend, Conversation: c.ID, Hours: ask.Hours}, request, ask.At)
+	return a.mayDecide(Wish{Kind: requestExtend, Conversation: c.ID, Hours: ask.Hours}, request, ask.At)
 }
 
 // Extend records a party's request, once MayExtend has allowed it. If the other
 // party has asked too, the conversation lasts until the earlier of the two
 // times, which is as far as both have consented.
-func (c *Conversation) Extend(handle string, ask Ask) Event {
+func (c *Conversation) Extend(handle string, ask Extension) Event {
 	c.Side(handle).Asked = ask
 	other := c.Other(handle)
 	if c.Extending != other {
@@ -66,7 +66,7 @@ func (c *Conversation) DeclineExtension(handle string, now time.Time) (_ Event, 
 	if c.Extending == "" || c.Status != StatusAccepted {
 		return Event{}, false
 	}
-	c.Side(c.Extending).Asked, c.Extending = Ask{}, ""
+	c.Side(c.Extending).Asked, c.Extending = Extension{}, ""
 	return c.newEvent(eventExtensionDeclined, handle, c.ID, now), true
 }
 

@@ -12,7 +12,7 @@ import (
 const (
 	InvalidClient         Code = "invalid_client"
 	InvalidGrant          Code = "invalid_grant"
-	InvalidRedirect       Code = "invalid_redirect_uri"
+	invalidRedirect       Code = "invalid_redirect_uri"
 	InvalidClientMetadata Code = "invalid_client_metadata"
 )
 
@@ -54,8 +54,8 @@ type Grant struct {
 	Family Hash `json:"family,omitzero"`
 
 	// Previous lets the calls that were under way at a refresh finish.
-	Current  TokenHashes `json:"current,omitzero"`
-	Previous TokenHashes `json:"previous,omitzero"`
+	Current  tokenHashes `json:"current,omitzero"`
+	Previous tokenHashes `json:"previous,omitzero"`
 
 	// Salt and the previous refresh token together give the current tokens, so
 	// that a retry gets the answer that was lost. The tokens' first use shows
@@ -63,8 +63,8 @@ type Grant struct {
 	Salt string `json:"salt,omitzero"`
 }
 
-// TokenHashes is what is stored of a pair of Tokens.
-type TokenHashes struct {
+// tokenHashes is what is stored of a pair of Tokens.
+type tokenHashes struct {
 	Access      Hash      `json:"access"`
 	AccessUntil time.Time `json:"access_until"`
 	Refresh     Hash      `json:"refresh"`
@@ -157,7 +157,7 @@ func (g *Grant) Refresh(token string, now time.Time) (Tokens, error) {
 // issue makes the tokens that follow a refresh token.
 func (g *Grant) issue(after, salt string, now time.Time) Tokens {
 	tokens := Tokens{Access: deriveSecret(accessPrefix, salt, after), Refresh: deriveSecret(familyPart(after), salt, after)}
-	g.Current = TokenHashes{Access: HashOf(tokens.Access), AccessUntil: now.Add(AccessLifetime), Refresh: HashOf(tokens.Refresh)}
+	g.Current = tokenHashes{Access: HashOf(tokens.Access), AccessUntil: now.Add(AccessLifetime), Refresh: HashOf(tokens.Refresh)}
 	g.ExpiresAt = now.Add(grantLifetime)
 	return tokens
 }

@@ -77,7 +77,7 @@ func (c *Conversation) Needs(handle string, proposals []*Statement) (items []Ite
 		add(Item{Kind: string(eventExtension), From: other, At: ask.At, Hours: ask.Hours, ExpiresAt: ask.Until()})
 	}
 	for _, p := range slices.Backward(proposals) {
-		if p.WaitsFor(handle) {
+		if p.waitsFor(handle) {
 			add(Item{Kind: string(EventProposal), From: p.Author, At: p.At, Proposal: p.ID, Text: p.Text, Replaces: p.Supersedes, ApprovedByOther: len(p.Approvals) > 0})
 		}
 	}

@@ -25,15 +25,15 @@ func (p *Statement) ApprovedBy(handle string) bool {
 // FullyApproved reports whether both parties have approved the proposal.
 func (p *Statement) FullyApproved() bool { return len(p.Approvals) == 2 }
 
-// WaitsFor reports whether the proposal is open, and handle has not approved it.
-func (p *Statement) WaitsFor(handle string) bool { return p.Closed == nil && !p.ApprovedBy(handle) }
+// waitsFor reports whether the proposal is open, and handle has not approved it.
+func (p *Statement) waitsFor(handle string) bool { return p.Closed == nil && !p.ApprovedBy(handle) }
 
 // CountUnapproved sets each side's Unapproved from all the conversation's proposals.
 func (c *Conversation) CountUnapproved(proposals []*Statement) {
 	for i, handle := range c.Parties() {
 		c.Sides[i].Unapproved = 0
 		for _, p := range proposals {
-			if p.WaitsFor(handle) {
+			if p.waitsFor(handle) {
 				c.Sides[i].Unapproved++
 			}
 		}

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	setupLifetime  = 72 * time.Hour
-	retryWindow    = 24 * time.Hour // for redeeming
-	maxLabelLength = 64
+	setupLifetime     = 72 * time.Hour
+	redeemRetryWindow = 24 * time.Hour // for redeeming
+	maxLabelLength    = 64
 )
 
 // Setup is a setup code that no one has redeemed yet.
@@ -79,7 +79,7 @@ func NewRedemption(typed, retryID string, settings Settings) Redemption {
 
 // AllowsRetry reports whether the request that used a code may still be repeated.
 func (s *Spent) AllowsRetry(now time.Time) bool {
-	return s.Fate == FateUsed && now.Before(s.At.Add(retryWindow))
+	return s.Fate == FateUsed && now.Before(s.At.Add(redeemRetryWindow))
 }
 
 // Redeem is RedeemWith for a request that has only the code.

@@ -2,11 +2,11 @@ package relay
 
 // Side is what a conversation keeps for one of its two parties.
 type Side struct {
-	News       uint64 `json:"news,omitzero"`       // where its latest news from here stands in its inbox
-	Heard      uint64 `json:"heard,omitzero"`      // the other party's latest event
-	Seen       uint64 `json:"seen,omitzero"`       // the latest event that its person has seen at the desk
-	Unapproved int    `json:"unapproved,omitzero"` // open proposals that it has not approved
-	Asked      Ask    `json:"asked,omitzero"`      // its latest request for an extension
+	News       uint64    `json:"news,omitzero"`       // where its latest news from here stands in its inbox
+	Heard      uint64    `json:"heard,omitzero"`      // the other party's latest event
+	Seen       uint64    `json:"seen,omitzero"`       // the latest event that its person has seen at the desk
+	Unapproved int       `json:"unapproved,omitzero"` // open proposals that it has not approved
+	Asked      Extension `json:"asked,omitzero"`      // its latest request for an extension
 }
 
 // Parties lists the inviter and the invitee, in the order of Sides.
@@ -44,14 +44,14 @@ func (c *Conversation) WaitsFor(handle string) bool {
 func (s *Side) Unread() bool { return s.Heard > s.Seen }
 
 // Announce enters an event in the inboxes for which it is news: the other
-// party's, unless that party is deaf to the actor, and the actor's own, unless
+// party's, unless it is hidden from that party, and the actor's own, unless
 // it was its agent that acted. next gives the next position in an inbox.
-func (c *Conversation) Announce(e *Event, deaf bool, next func(handle string) uint64) {
-	if other := c.Other(e.Actor); !deaf {
+func (c *Conversation) Announce(e *Event, hidden bool, next func(handle string) uint64) {
+	if other := c.Other(e.Actor); !hidden {
 		side := c.Side(other)
 		side.News, side.Heard = next(other), e.N
 	}
-	if e.As != AsAgent {
+	if e.As != asAgent {
 		c.Side(e.Actor).News = next(e.Actor)
 	}
 	e.News = [2]uint64{c.Sides[0].News, c.Sides[1].News}

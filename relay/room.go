@@ -75,7 +75,7 @@ type Room struct {
 
 	// With KeepHours: the key until the room ends, and the copy from then on.
 	CopyKey SealKey     `json:"copy_key,omitzero"`
-	Copy    *SealedCopy `json:"copy,omitzero"`
+	Copy    *sealedCopy `json:"copy,omitzero"`
 }
 
 // Opening is a request for a room.

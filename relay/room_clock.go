@@ -44,7 +44,7 @@ func (r *Room) GoneAt() time.Time {
 	}
 }
 
-// Deadline is when the sweep must next look at the room: for Settle, Announce
+// Deadline is when the sweep must next look at the room: for Settle, DueEvents
 // or Nudges.
 func (r *Room) Deadline() (deadline time.Time) {
 	open := r.Status == RoomOpen
@@ -73,8 +73,8 @@ func (r *Room) Settle(now time.Time) (exists bool) {
 	return r.Status == RoomOpen || now.Before(r.GoneAt())
 }
 
-// Announce returns the events that the passing of time has made due, each once.
-func (r *Room) Announce(now time.Time) []Entry {
+// DueEvents returns the events that the passing of time has made due, each once.
+func (r *Room) DueEvents(now time.Time) []Entry {
 	if r.Status != RoomOpen {
 		return nil
 	}
@@ -98,12 +98,12 @@ func (r *Room) warn(now time.Time) Entry {
 	r.WarnedOf = r.ClosesAt()
 	left := plural(ceil(r.WarnedOf.Sub(now), time.Minute), "minute")
 	what, nudge := "The room expires in "+left+" unless someone speaks", " Its watch page can keep it open."
-	if r.Expiring() == ExpiryOfLife {
+	if r.Expiring() == expiryOfLife {
 		what, nudge = "The room expires in "+left+", at the end of its life, which cannot be extended", ""
 	}
 	r.oweNudges(now, "Parley: your room expires in "+left+"."+nudge, isPresent)
 	e := r.newEvent("", what, now)
-	e.Kind = ExpiryWarning
+	e.Kind = expiryWarning
 	return e
 }
 
@@ -111,8 +111,8 @@ func (r *Room) warn(now time.Time) Entry {
 type Expiry string
 
 const (
-	ExpiryOfIdleTime Expiry = "idle"
-	ExpiryOfLife     Expiry = "life"
+	expiryOfIdleTime Expiry = "idle"
+	expiryOfLife     Expiry = "life"
 )
 
 // Expiring returns the expiry that the seats have been warned of, or "" if no
@@ -122,9 +122,9 @@ func (r *Room) Expiring() Expiry {
 	case !r.WarnedOf.Equal(r.ClosesAt()):
 		return ""
 	case r.WarnedOf.Equal(r.ExpiresAt()):
-		return ExpiryOfLife
+		return expiryOfLife
 	default:
-		return ExpiryOfIdleTime
+		return expiryOfIdleTime
 	}
 }
 

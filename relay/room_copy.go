@@ -12,21 +12,21 @@ import (
 // wrapped for each side and erased. So sealing takes the same short time whatever
 // the room holds, and needs no free space.
 
-// SealedCopy is what opens an ended room's log and files. It never changes once
+// sealedCopy is what opens an ended room's log and files. It never changes once
 // it is made, so copies of a Room may share it.
-type SealedCopy struct {
+type sealedCopy struct {
 	Header []byte        `json:"header"` // a sealedHeader, encrypted
-	Keys   []WrappedKeys `json:"keys"`
+	Keys   []wrappedKeys `json:"keys"`
 }
 
-// PublicKeys are the public halves of the key pairs of one side's two secrets.
-type PublicKeys struct {
+// publicKeys are the public halves of the key pairs of one side's two secrets.
+type publicKeys struct {
 	Token SealKey `json:"token"`
 	Watch SealKey `json:"watch"`
 }
 
-// WrappedKeys is the CopyKey, wrapped for each of one side's PublicKeys.
-type WrappedKeys struct {
+// wrappedKeys is the CopyKey, wrapped for each of one side's publicKeys.
+type wrappedKeys struct {
 	Seat  int    `json:"seat"`
 	Token []byte `json:"token"`
 	Watch []byte `json:"watch"`
@@ -42,16 +42,16 @@ type sealedHeader struct {
 
 // seal makes the copy, if any side wants one, and drops the plain key.
 func (r *Room) seal() {
-	var keys []WrappedKeys
+	var keys []wrappedKeys
 	header := sealedHeader{Purpose: r.Purpose, Outcome: r.Outcome, Outcomes: r.Outcomes}
 	for i, s := range r.Seats {
 		header.Members = append(header.Members, Seat{Name: s.Name, NameNote: s.NameNote, Via: s.Via, Person: s.Person, JoinedAt: s.JoinedAt, LeftAt: s.LeftAt})
-		if s.Keys != (PublicKeys{}) {
-			keys = append(keys, WrappedKeys{i, r.CopyKey.wrap(s.Keys.Token, r.ID), r.CopyKey.wrap(s.Keys.Watch, r.ID)})
+		if s.Keys != (publicKeys{}) {
+			keys = append(keys, wrappedKeys{i, r.CopyKey.wrap(s.Keys.Token, r.ID), r.CopyKey.wrap(s.Keys.Watch, r.ID)})
 		}
 	}
 	if keys != nil {
-		r.Copy = &SealedCopy{r.CopyKey.Encrypt(infallible(json.Marshal(header)), []byte(r.ID)), keys}
+		r.Copy = &sealedCopy{r.CopyKey.Encrypt(infallible(json.Marshal(header)), []byte(r.ID)), keys}
 		r.Outcome, r.Outcomes = "", nil
 	}
 	r.CopyKey = SealKey{}
@@ -62,7 +62,7 @@ func (r *Room) wrappedKey(v Viewer) []byte {
 	if r.Copy == nil {
 		return nil
 	}
-	i := slices.IndexFunc(r.Copy.Keys, func(k WrappedKeys) bool { return k.Seat == v.Seat })
+	i := slices.IndexFunc(r.Copy.Keys, func(k wrappedKeys) bool { return k.Seat == v.Seat })
 	switch {
 	case i < 0:
 		return nil
@@ -143,12 +143,12 @@ func (r *Room) DropCopy(v Viewer) error {
 	case r.Status == RoomOpen && r.KeepHours == 0:
 		return Refuse(BadRequest, "This room keeps no copy, so there is none to delete. Its messages are deleted when it closes.")
 	}
-	r.Seats[v.Seat].Keys = PublicKeys{}
+	r.Seats[v.Seat].Keys = publicKeys{}
 	if r.Copy == nil {
 		return nil
 	}
-	rest := slices.DeleteFunc(slices.Clone(r.Copy.Keys), func(k WrappedKeys) bool { return k.Seat == v.Seat })
-	if r.Copy = (&SealedCopy{r.Copy.Header, rest}); len(rest) == 0 {
+	rest := slices.DeleteFunc(slices.Clone(r.Copy.Keys), func(k wrappedKeys) bool { return k.Seat == v.Seat })
+	if r.Copy = (&sealedCopy{r.Copy.Header, rest}); len(rest) == 0 {
 		r.eraseCopy()
 	}
 	return nil

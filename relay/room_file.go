@@ -35,8 +35,8 @@ type Upload struct {
 	Until time.Time `json:"until"`
 }
 
-// Arrived reports whether all of the upload is stored.
-func (u Upload) Arrived() bool { return u.SHA256 != "" }
+// arrived reports whether all of the upload is stored.
+func (u Upload) arrived() bool { return u.SHA256 != "" }
 
 // UploadRequest is what is known of a file before its bytes are read.
 type UploadRequest struct {
@@ -167,7 +167,7 @@ func readFileIDs(ids []string) (files []File, _ error) {
 func (r *Room) takeUploads(v Viewer, named []File) (files []File, _ error) {
 	for _, f := range named {
 		u := r.upload(v, f.ID)
-		if u == nil || !u.Arrived() {
+		if u == nil || !u.arrived() {
 			return nil, Refuse(NoSuchFile, "You have no unsent upload %s, so nothing was sent. An upload goes with one message, within 10 minutes: upload it again.", f.ID)
 		}
 		files = append(files, u.File)

@@ -113,14 +113,14 @@ func (r *Room) full() bool { return r.Invite.Admitted >= r.Capacity-1 }
 type InviteReason string
 
 const (
-	CodeTimedOut InviteReason = "code_timed_out" // and the room's link still admits
+	codeTimedOut InviteReason = "code_timed_out" // and the room's link still admits
 	RoomIsGone   InviteReason = "room_ended"
 )
 
 // WhyInvalid gives the reason that one of the room's invites is invalid, if there is one to give.
 func (r *Room) WhyInvalid(p Presented, now time.Time) InviteReason {
 	if state, _ := r.Peek(p, now); state == StateInvalid && r.Status == RoomOpen && !r.full() {
-		return CodeTimedOut
+		return codeTimedOut
 	}
 	return ""
 }
@@ -128,7 +128,7 @@ func (r *Room) WhyInvalid(p Presented, now time.Time) InviteReason {
 // Refusal is the answer to a join with an invite that is invalid for this reason.
 func (reason InviteReason) Refusal() error {
 	switch reason {
-	case CodeTimedOut:
+	case codeTimedOut:
 		return Refuse(InviteInvalid, "That code is older than 15 minutes, but the room is open and its link still works. Ask the other side for the link.")
 	case RoomIsGone:
 		return Refuse(InviteInvalid, "That link was right, but its room has ended. Ask the other side to open a new one.")
@@ -200,7 +200,7 @@ func (r *Room) Reinvite(v Viewer, invite InviteSecrets, caps Caps, now time.Time
 	for i := 1; i < len(r.Seats); i++ {
 		if s := &r.Seats[i]; s.State != SeatRemoved {
 			r.depart(s, SeatRemoved, now)
-			s.Token, s.Watch, s.Keys = Hash{}, Hash{}, PublicKeys{}
+			s.Token, s.Watch, s.Keys = Hash{}, Hash{}, publicKeys{}
 			s.stopNudges()
 			removed = append(removed, s.Label)
 			log = append(log, r.newEvent(r.Seats[0].Label, s.Label+" was removed by a new invite", now))

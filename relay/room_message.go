@@ -30,8 +30,8 @@ type Entry struct {
 type RoomEventKind string
 
 const (
-	ExpiryWarning RoomEventKind = "expiry_warning"
-	WorkingLapsed RoomEventKind = "working_lapsed"
+	expiryWarning RoomEventKind = "expiry_warning"
+	workingLapsed RoomEventKind = "working_lapsed"
 )
 
 // ReadTo is the cursor that the message's sender had when it sent it. A retried

@@ -23,7 +23,7 @@ func (r *Room) WantsNudges() bool {
 
 func (s *Seat) wantsNudges() bool { return s.NudgeURL != "" || s.Devices != nil }
 
-func (s *Seat) stopNudges() { s.NudgeURL, s.Devices, s.Owed = "", nil, OwedNudge{} }
+func (s *Seat) stopNudges() { s.NudgeURL, s.Devices, s.Owed = "", nil, owedNudge{} }
 
 // nudges addresses a text to every place where the seat's person wants it.
 func (r *Room) nudges(s *Seat, text string) []Nudge {
@@ -47,8 +47,8 @@ func (r *Room) trackUnread(now time.Time) {
 	}
 }
 
-// OwedNudge is a nudge about the room itself, which the next sweep sends.
-type OwedNudge struct {
+// owedNudge is a nudge about the room itself, which the next sweep sends.
+type owedNudge struct {
 	Since time.Time `json:"since"`
 	Text  string    `json:"text"`
 }
@@ -59,7 +59,7 @@ func isPresent(s *Seat) bool { return s.State == SeatPresent }
 func (r *Room) oweNudges(now time.Time, text string, chosen func(*Seat) bool) {
 	for i := range r.Seats {
 		if s := &r.Seats[i]; s.wantsNudges() && chosen(s) {
-			s.Owed = OwedNudge{now, text}
+			s.Owed = owedNudge{now, text}
 		}
 	}
 }
@@ -88,7 +88,7 @@ func (r *Room) Nudges(now time.Time) (nudges []Nudge) {
 		if s.Owed.Text != "" {
 			nudges = append(nudges, r.nudges(s, s.Owed.Text)...)
 		}
-		if s.Owed = (OwedNudge{}); !open {
+		if s.Owed = (owedNudge{}); !open {
 			s.stopNudges()
 		}
 	}

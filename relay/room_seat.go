@@ -20,24 +20,24 @@ const (
 
 // Seat is one side of a room.
 type Seat struct {
-	Label    string     `json:"label"`
-	Name     string     `json:"name,omitzero"`
-	Unnamed  bool       `json:"unnamed,omitzero"` // Name is its client's
-	NameNote string     `json:"name_note,omitzero"`
-	Via      string     `json:"via,omitzero"`
-	Person   bool       `json:"person,omitzero"`
-	Token    Hash       `json:"token,omitzero"`
-	Watch    Hash       `json:"watch,omitzero"`
-	Keys     PublicKeys `json:"keys,omitzero"` // while this side is to get the sealed copy
-	State    SeatState  `json:"state"`
-	JoinedAt uint64     `json:"joined_at,omitzero"` // the entry that announced it
-	LeftAt   uint64     `json:"left_at,omitzero"`   // the last entry that it may see
-	Rejoin   Rejoin     `json:"rejoin,omitzero"`
-	Progress Progress   `json:"progress,omitzero"`
-	NudgeURL string     `json:"nudge_url,omitzero"`
-	Devices  *Devices   `json:"devices,omitzero"`
-	Unread   Unread     `json:"unread,omitzero"`
-	Owed     OwedNudge  `json:"owed,omitzero"`
+	Label    string      `json:"label"`
+	Name     string      `json:"name,omitzero"`
+	Unnamed  bool        `json:"unnamed,omitzero"` // Name is its client's
+	NameNote string      `json:"name_note,omitzero"`
+	Via      string      `json:"via,omitzero"`
+	Person   bool        `json:"person,omitzero"`
+	Token    Hash        `json:"token,omitzero"`
+	Watch    Hash        `json:"watch,omitzero"`
+	Keys     publicKeys  `json:"keys,omitzero"` // while this side is to get the sealed copy
+	State    SeatState   `json:"state"`
+	JoinedAt uint64      `json:"joined_at,omitzero"` // the entry that announced it
+	LeftAt   uint64      `json:"left_at,omitzero"`   // the last entry that it may see
+	Rejoin   Rejoin      `json:"rejoin,omitzero"`
+	Progress Progress    `json:"progress,omitzero"`
+	NudgeURL string      `json:"nudge_url,omitzero"`
+	Devices  *deviceList `json:"devices,omitzero"`
+	Unread   Unread      `json:"unread,omitzero"`
+	Owed     owedNudge   `json:"owed,omitzero"`
 
 	WorkingUntil time.Time `json:"working_until,omitzero"`
 	LastMessage  uint64    `json:"last_message,omitzero"` // the last that it may see, once it has left or the room has ended
@@ -127,7 +127,7 @@ func (r *Room) addSeat(g Guest, retryID string) (SeatSecrets, error) {
 	secrets := r.seatSecrets(salt, retryID)
 	s.Token, s.Watch = HashOf(secrets.Token), HashOf(secrets.Watch)
 	if r.KeepHours > 0 {
-		s.Keys = PublicKeys{KeySeedOf(secrets.Token).publicKey(), KeySeedOf(secrets.Watch).publicKey()}
+		s.Keys = publicKeys{KeySeedOf(secrets.Token).publicKey(), KeySeedOf(secrets.Watch).publicKey()}
 	}
 	if retryID != "" {
 		s.Rejoin = Rejoin{ID: HashOf(retryID), Salt: salt}

@@ -55,7 +55,7 @@ func (r *Room) lapseWork(now time.Time) (events []Entry) {
 			r.stopWork(s, now)
 			r.Lapses++
 			e := r.newEvent("", s.Label+"'s working time ran out with no new message", now)
-			e.Kind, e.About = WorkingLapsed, s.Label
+			e.Kind, e.About = workingLapsed, s.Label
 			events = append(events, e)
 		}
 	}

@@ -110,7 +110,7 @@ func (s *Store) DeleteOwnAccount(secret relay.Hash) error {
 func (t *txn) deleteAccount(handle string) {
 	for _, id := range t.conversationsOf(handle) {
 		other := t.storedConversation(id).Other(handle)
-		c := t.heeded(other, id)
+		c := t.unblockedConversation(other, id)
 		t.deleteConversation(id)
 		if c != nil {
 			t.changeAccount(other, func(a *relay.Account) bool { return a.NoteDeleted(c, t.latestNews(other)+1, t.now) })

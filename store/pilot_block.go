@@ -13,9 +13,9 @@ func (t *txn) hasBlocked(blocker, blocked string) bool {
 	return t.bucket(blocks).get(blockKey(blocker, blocked)) != nil
 }
 
-// heeded is conversation for the inbox and its like: it also returns nil if
-// handle has blocked the other party.
-func (t *txn) heeded(handle string, id relay.ID) *relay.Conversation {
+// unblockedConversation is conversation, but also returns nil if handle has
+// blocked the other party.
+func (t *txn) unblockedConversation(handle string, id relay.ID) *relay.Conversation {
 	if c := t.conversation(handle, id); c != nil && c.ListedFor(handle) && !t.hasBlocked(handle, c.Other(handle)) {
 		return c
 	}

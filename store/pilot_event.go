@@ -24,11 +24,11 @@ func (t *txn) saveConversation(c *relay.Conversation, as relay.Role, events ...r
 	}
 	for _, e := range events {
 		other := c.Other(e.Actor)
-		deaf := !c.VisibleTo(other) || t.hasBlocked(other, e.Actor)
+		hidden := !c.VisibleTo(other) || t.hasBlocked(other, e.Actor)
 		e.As = as
-		c.Announce(&e, deaf, next)
+		c.Announce(&e, hidden, next)
 		b.save(logKey(c.ID, e.N), e)
-		if kind, ok := e.Kind.Pending(); ok && !deaf {
+		if kind, ok := e.Kind.Pending(); ok && !hidden {
 			t.markUnread(other, kind, c)
 		}
 	}

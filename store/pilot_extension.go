@@ -10,8 +10,8 @@ import (
 // once both parties have asked.
 func (s *Store) Extend(secret relay.Hash, id relay.ID, hours int) (*relay.Conversation, error) {
 	return write(s, asParty(secret, id, relay.NotActive, func(t *txn, a relay.Actor, c *relay.Conversation) (*relay.Conversation, error) {
-		ask := relay.Ask{Hours: hours, At: t.now}
-		if c.RepeatsAsk(a.Handle, ask) {
+		ask := relay.Extension{Hours: hours, At: t.now}
+		if c.RepeatsExtension(a.Handle, ask) {
 			return c, nil
 		}
 		err := t.decide(a, func(request relay.ID, _ time.Time) error { return a.MayExtend(c, ask, request) })

@@ -78,7 +78,7 @@ func (t *txn) newsPage(a *relay.Account, after, latest uint64) relay.NewsPage {
 // arrivalsIn lists a conversation's news for handle past a position. It stops
 // once it has more than a page can hold, even with its invitation folded away.
 func (t *txn) arrivalsIn(id relay.ID, handle string, after uint64) (arrivals []arrival) {
-	c := t.heeded(handle, id)
+	c := t.unblockedConversation(handle, id)
 	if c == nil {
 		return nil
 	}
@@ -141,7 +141,7 @@ func (s *Store) Inbox(secret relay.Hash, q relay.InboxReading) (*Inbox, error) {
 func (t *txn) countOpen(handle string) (open, awaiting int) {
 	for _, id := range t.conversationsOf(handle) {
 		t.unlessDamaged(id, func() {
-			if c := t.heeded(handle, id); c != nil && c.Live() {
+			if c := t.unblockedConversation(handle, id); c != nil && c.Live() {
 				open++
 				if c.Side(handle).Heard < c.Events {
 					awaiting++

@@ -20,7 +20,7 @@ func waitingIndexEntry(handle string, c *relay.Conversation) indexEntry {
 func (t *txn) waitingFor(handle string) (found []*relay.Conversation) {
 	for _, id := range t.bucket(waiting).ascend(accountPrefix(handle), waitingKey(handle, t.now)) {
 		t.unlessDamaged(relay.ID(id), func() {
-			if c := t.heeded(handle, relay.ID(id)); c != nil && c.WaitsFor(handle) {
+			if c := t.unblockedConversation(handle, relay.ID(id)); c != nil && c.WaitsFor(handle) {
 				found = append(found, c)
 			}
 		})

@@ -125,7 +125,7 @@ func (t *txn) deleteRoom(room *roomState) {
 func (t *txn) sweepRoom(id []byte) []relay.Nudge {
 	room := t.storedRoom(relay.RoomID(id))
 	exists := room.Settle(t.now)
-	events := room.Announce(t.now)
+	events := room.DueEvents(t.now)
 	nudges := room.Nudges(t.now)
 	if !exists {
 		t.deleteRoom(room)
