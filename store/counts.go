@@ -2,7 +2,7 @@ package store
 
 import "parley/relay"
 
-// Counts says how much the store holds.
+// Counts says how much the store holds, leaving out what is damaged.
 type Counts struct {
 	OpenRooms, Reports, Accounts, Conversations int
 }
@@ -10,17 +10,18 @@ type Counts struct {
 // Counts reads every room's header, so it is for the operator, not for each request.
 func (s *Store) Counts() (Counts, error) {
 	return read(s, func(t *txn) (c Counts, _ error) {
-		for room := range t.liveRooms() {
-			if room.Status == relay.RoomFrozen {
-				c.Reports++
-			} else {
+		for room := range t.roomsWithLogs() {
+			switch room.Status {
+			case relay.RoomOpen:
 				c.OpenRooms++
+			case relay.RoomFrozen:
+				c.Reports++
 			}
 		}
-		for range t.bucket(accounts).all() {
+		for range t.bucket(accounts).undamaged(nil) {
 			c.Accounts++
 		}
-		for range t.bucket(conversations).all() {
+		for range t.bucket(conversations).undamaged(nil) {
 			c.Conversations++
 		}
 		return c, nil

@@ -106,3 +106,17 @@ func (d *damageFound) forget() {
 	defer d.mu.Unlock()
 	d.first, d.all = "", nil
 }
+
+// findsWhole runs look, which must not write, and reports whether it met no damage.
+func (t *txn) findsWhole(look func()) bool {
+	err := func() (err error) {
+		defer catch(&err)
+		look()
+		return nil
+	}()
+	if !isDamage(err) {
+		must(err)
+	}
+	t.store.noteDamage(err)
+	return err == nil
+}

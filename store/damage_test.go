@@ -258,7 +258,7 @@ func TestWritesAreRefusedWhileTheFileIsGone(t *testing.T) {
 	})
 }
 
-func TestADamagedConversationHoldsUpNoInboxDeskOrRevocation(t *testing.T) {
+func TestADamagedConversationHoldsUpNoListBlockOrRevocation(t *testing.T) {
 	for _, text := range []string{"pay 500", "the bill"} { // in a proposal, and in the header
 		withFailingDisk(t, func(f *fixture, _ *bytes.Buffer) {
 			ana, ben := f.enrol("ana"), f.enrol("ben")
@@ -289,11 +289,48 @@ func TestADamagedConversationHoldsUpNoInboxDeskOrRevocation(t *testing.T) {
 			f.Equal(shown.Damaged, []relay.ID{damaged})
 			f.Equal(len(shown.Conversations), 1)
 			f.Equal(shown.Conversations[0].ID, whole)
+			listed, err := f.Invitations(ben, relay.ID{})
+			f.NoErr(err)
+			f.Equal(listed[0].ID, whole)
+			f.Equal(len(listed) == 1, text == "the bill") // the list needs only the header
 			f.Equal(f.status().Damaged, 1)
 
+			f.NoErr(f.Block(ben, "ana"))
 			f.NoErr(f.RevokeToken("ben"))
 			_, err = f.Identify(ben)
 			f.Equal(err.(*relay.Error).Code, relay.InvalidToken)
 		})
 	}
+}
+
+func TestOnePersonsDamageHoldsUpNoPassOverEveryone(t *testing.T) {
+	withFailingDisk(t, func(f *fixture, _ *bytes.Buffer) {
+		ana, _, _, dan := f.enrol("ana"), f.enrol("ben"), f.enrol("cat"), f.enrol("dan")
+		f.NoErr(f.Block(dan, "cat"))
+		f.NoErr(f.RevokeToken("dan"))
+		_, err := f.IssueSetup("eve", "a damaged label", false)
+		f.NoErr(err)
+		_, _, err = f.RegisterClient(relay.Client{Name: "a damaged client"}, false)
+		f.NoErr(err)
+		_, err = f.OpenRoom(relay.Opening{Purpose: "a damaged room", IdleMinutes: 30, Capacity: 2})
+		f.NoErr(err)
+		f.pair()
+		f.overwrite("a damaged", "A DAMAGED")
+		f.overwrite(`"handle":"cat"`, `"handle":"CAT"`) // in the account and in the block
+		f.overwrite(`"fate":"revoked"`, `"fate":"REVOKED"`)
+
+		directory, err := f.Directory(ana, "")
+		f.NoErr(err)
+		f.Equal(len(directory.People), 1)
+		f.Equal(directory.People[0].Handle, "ben")
+		counts, err := f.Counts()
+		f.NoErr(err)
+		f.Equal(counts, Counts{OpenRooms: 1, Accounts: 3})
+		_, _, err = f.RegisterClient(relay.Client{}, false)
+		f.NoErr(err)
+		f.enrol("fay")
+		f.NoErr(f.RevokeToken("ben"))
+		f.NoErr(f.DeleteOwnAccount(ana))
+		f.Equal(f.status().Damaged, 7) // a setup code, a client, a room, an account, a block and two ended secrets
+	})
 }

@@ -43,13 +43,13 @@ func (t *txn) deleteClient(id []byte) []relay.Nudge {
 // keep everyone from signing in.
 func (t *txn) makeRoomForClient() {
 	stored := 0
-	for range t.bucket(clients).all() {
+	for range t.bucket(clients).undamaged(nil) {
 		stored++
 	}
 	if stored < relay.MaxClients {
 		return
 	}
-	for key := range t.bucket(deadlines).all() {
+	for key := range t.bucket(deadlines).undamaged(nil) {
 		if d := parseDeadline(key); d.kind == clientDeadline {
 			t.deleteClient(d.record)
 			return

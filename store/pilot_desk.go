@@ -94,7 +94,6 @@ func asPersonIn[T any](secret relay.Hash, id relay.ID, step func(*txn, relay.Act
 // conversations.
 func (s *Store) Desk(secret relay.Hash, before relay.ID) (Desk, error) {
 	return readAndCancelNudges(s, asPerson(secret, func(t *txn, a relay.Actor) (Desk, error) {
-		t.skipsDamage = true
 		t.forgetEnded(a.Account)
 		page, more := t.conversationPage(a.Handle, before)
 		desk := Desk{

@@ -14,7 +14,7 @@ type Directory struct {
 // Directory lists the other accounts whose handles sort past after.
 func (s *Store) Directory(secret relay.Hash, after string) (Directory, error) {
 	return read(s, asAccount(secret, func(t *txn, a relay.Actor) (d Directory, _ error) {
-		for _, value := range t.bucket(accounts).ascend(nil, []byte(after)) {
+		for _, value := range t.bucket(accounts).undamaged([]byte(after)) {
 			if other := decode[relay.Account](value); other.Listed() && other.Handle != a.Handle {
 				if d.More = len(d.People) == directoryPage; d.More {
 					break

@@ -120,7 +120,6 @@ type Inbox struct {
 // cursor: see InboxDelivered.
 func (s *Store) Inbox(secret relay.Hash, q relay.InboxReading) (*Inbox, error) {
 	return readAndCancelNudges(s, asAccount(secret, func(t *txn, a relay.Actor) (*Inbox, error) {
-		t.skipsDamage = true
 		latest := t.latestNews(a.Handle)
 		// The cursor in memory may be of a later commit than this read sees.
 		after, err := q.Start(min(t.inboxCursor(a.Account), latest), latest)

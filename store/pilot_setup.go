@@ -11,7 +11,7 @@ func setupIndexEntries(s *relay.Setup) []indexEntry {
 }
 
 func (t *txn) setups() (all []*relay.Setup) {
-	for _, value := range t.bucket(setups).all() {
+	for _, value := range t.bucket(setups).undamaged(nil) {
 		all = append(all, decode[relay.Setup](value))
 	}
 	return all

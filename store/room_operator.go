@@ -8,11 +8,14 @@ import (
 	"parley/relay"
 )
 
-// liveRooms yields the rooms that hold a log: the open and the frozen ones.
-func (t *txn) liveRooms() iter.Seq[*relay.Room] {
+// roomsWithLogs yields the rooms that are open, frozen or kept as a sealed copy.
+// It leaves out a damaged one.
+func (t *txn) roomsWithLogs() iter.Seq[*relay.Room] {
 	return func(yield func(*relay.Room) bool) {
-		for id := range t.bucket(roomIDs).all() {
-			if room := t.room(relay.RoomID(id)); room != nil && room.KeepsLog() && !yield(room.Room) {
+		for id := range t.bucket(roomIDs).undamaged(nil) {
+			var room *roomState
+			t.findsWhole(func() { room = t.room(relay.RoomID(id)) })
+			if room != nil && room.KeepsLog() && !yield(room.Room) {
 				return
 			}
 		}
@@ -23,14 +26,14 @@ func (t *txn) liveRooms() iter.Seq[*relay.Room] {
 // operator to tell which rooms came from the same one.
 func OpenerName(address relay.Hash) string { return hex.EncodeToString(address[:4]) }
 
-// LiveRooms lists the open and the frozen rooms, oldest first.
-func (s *Store) LiveRooms() ([]*relay.Room, error) {
+// RoomsWithLogs lists the open and the frozen rooms and the sealed copies, oldest first.
+func (s *Store) RoomsWithLogs() ([]*relay.Room, error) {
 	return read(s, func(t *txn) ([]*relay.Room, error) {
-		return slices.SortedFunc(t.liveRooms(), func(a, b *relay.Room) int { return a.OpenedAt.Compare(b.OpenedAt) }), nil
+		return slices.SortedFunc(t.roomsWithLogs(), func(a, b *relay.Room) int { return a.OpenedAt.Compare(b.OpenedAt) }), nil
 	})
 }
 
-// CloseRoom closes and erases an open room, for the operator.
+// CloseRoom closes and erases an open room, or erases a sealed copy, for the operator.
 func (s *Store) CloseRoom(id relay.RoomID) error {
 	return s.update(func(t *txn) error {
 		room := t.room(id)

@@ -80,7 +80,7 @@ func (t *txn) weigh() *weights {
 	}
 	w.overhead = map[relay.Hash]int64{}
 	held := map[relay.Hash]int64{}
-	for room := range t.liveRooms() {
+	for room := range t.roomsWithLogs() {
 		w.overhead[room.Address] += int64(room.Last)*entryOverhead + roomOverhead
 		held[room.Address] += int64(room.Held())
 		if held[room.Address]+w.overhead[room.Address] > held[w.heaviest]+w.overhead[w.heaviest] {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 
@@ -61,19 +60,12 @@ func (s *Store) sweepDue() ([]relay.Nudge, error) {
 }
 
 // nextDue returns the first passed deadline whose key is above after, or nil.
-// Unlike ascend, it notes a damaged key and goes on.
 func (t *txn) nextDue(after []byte) *deadline {
-	b := t.bucket(deadlines)
-	c := b.Cursor()
-	for key, stored := c.Seek(after); key != nil; key, stored = c.Next() {
-		if !b.isWhole(key, stored) {
-			t.store.noteDamage(b.damageAt(key, wrongChecksum))
-		} else if bytes.Compare(key, after) > 0 {
-			if d := parseDeadline(key); !d.at.After(t.now) {
-				return &d
-			}
-			break
+	for key := range t.bucket(deadlines).undamaged(after) {
+		if d := parseDeadline(key); !d.at.After(t.now) {
+			return &d
 		}
+		break
 	}
 	return nil
 }

@@ -23,8 +23,7 @@ type txn struct {
 
 	untallied bool // the file is in a format before tallies, or is being migrated
 
-	skipsDamage bool       // see unlessDamaged
-	skipped     []relay.ID // the conversations that this read has found damaged
+	skipped []relay.ID // the conversations found damaged: see unlessDamaged
 
 	sumChange uint32  // what the writes have added to the stamp's sum
 	changed   bool    // something was written, so there is a commit to make

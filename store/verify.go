@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
@@ -85,4 +86,20 @@ func (b bucket) verifyGap(c *bolt.Cursor, sought, next, nextStored []byte) (prev
 		must(b.damageAt(sought, "the keys around it are out of order"))
 	}
 	return previous, stored
+}
+
+// undamaged yields the pairs whose keys are above after, which may be nil.
+// Unlike ascend, it notes a damaged pair and goes on. It is for a pass over
+// everyone's records, where one person's damage must not stop the rest.
+func (b bucket) undamaged(after []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		c := b.Cursor()
+		for key, stored := c.Seek(after); key != nil; key, stored = c.Next() {
+			if !b.isWhole(key, stored) {
+				b.txn.store.noteDamage(b.damageAt(key, wrongChecksum))
+			} else if bytes.Compare(key, after) > 0 && !yield(key, withoutChecksum(stored)) {
+				return
+			}
+		}
+	}
 }

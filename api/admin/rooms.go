@@ -23,7 +23,7 @@ type roomRow struct {
 }
 
 func (l local) listRooms(r Request) (result, error) {
-	rooms, err := l.LiveRooms()
+	rooms, err := l.RoomsWithLogs()
 	if err != nil {
 		return result{}, err
 	}
