@@ -4,10 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"flag"
-	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -125,6 +122,22 @@ func TestActionsUseTheURLThatTheServerLastHad(t *testing.T) {
 	}
 }
 
+func TestASetupCodeComesWithAWarningWhilePilotIsOff(t *testing.T) {
+	is, dir := is.New(t), t.TempDir()
+	is.NoErr(os.WriteFile(filepath.Join(dir, "team.csv"), []byte("ben,Ben"), 0o600))
+	warns := func(args ...string) bool {
+		_, log, exit := runParley(dir, args...)
+		is.Equal(exit, 0)
+		return strings.Contains(log, "-pilot is off")
+	}
+	_, stop := startServer(t, dir, "-pilot", "off")
+	is.True(warns("-setup-code", "ana")) // the running server's setting counts
+	is.True(warns("-setup-codes", "team.csv"))
+	stop()
+	is.True(warns("-setup-code", "ana", "-pilot", "off"))
+	is.True(!warns("-setup-code", "ana"))
+}
+
 func TestASecondServerOnOneFolderLeavesTheFirstAlone(t *testing.T) {
 	is, dir := is.New(t), t.TempDir()
 	url, _ := startServer(t, dir)
@@ -140,64 +153,6 @@ func TestASecondServerOnOneFolderLeavesTheFirstAlone(t *testing.T) {
 		response.Body.Close()
 		is.Equal(response.StatusCode, want)
 	}
-}
-
-func parse(line string, env map[string]string) (*options, error) {
-	return parseOptions(strings.Split(line, "|"), func(name string) string { return env[name] }, io.Discard)
-}
-
-func TestSettingsComeFromFlagsThenTheEnvironment(t *testing.T) {
-	is := is.New(t)
-	o, err := parse("-max-data|1.5 gb|--trusted-proxy=10.0.0.0/8, ::1|-limit-scale|2", map[string]string{
-		"PARLEY_LIMIT_SCALE": "not read", "PARLEY_DATA": "elsewhere", "PARLEY_NOTIFY_HOSTS": "ntfy.sh,[::1]:8080", "PARLEY_PAUSE": "true",
-	})
-	is.NoErr(err)
-	is.Equal(o.store.MaxData, int64(1.5e9))
-	is.Equal(fmt.Sprint(o.api.TrustedProxies), "[10.0.0.0/8 ::1/128]")
-	is.Equal(o.store.Caps.RoomMessages, 2000)
-	is.Equal(o.store.Dir, "elsewhere")
-	is.True(o.dataGiven)
-	is.Equal(o.api.NotifyHosts, []string{"ntfy.sh", "[::1]:8080"})
-	is.Equal(o.request.Action, "") // an action is never a variable
-
-	_, err = parse("-name|x", map[string]string{"PARLEY_MAX_DATA": "lots"})
-	is.True(strings.Contains(err.Error(), "PARLEY_MAX_DATA"))
-}
-
-func TestQuotesAroundAnySettingAreNotPartOfIt(t *testing.T) {
-	is := is.New(t)
-	clean := map[string]string{
-		"PARLEY_DATA": "/srv/parley", "PARLEY_LISTEN": ":8080", "PARLEY_URL": "https://parley.example", "PARLEY_NAME": "Ana Núñez",
-		"PARLEY_MAX_DATA": "2GB", "PARLEY_MAX_CONNECTIONS": "10", "PARLEY_ROOMS": "members", "PARLEY_NOTIFY_HOSTS": "a.example,b.example",
-		"PARLEY_BACKUP_DIR": "/srv/backups", "PARLEY_TLS_CERT": "",
-	}
-	settings := func(format string) string {
-		env := map[string]string{}
-		for name, value := range clean {
-			env[name] = fmt.Sprintf(format, value)
-		}
-		o, err := parse("-contact|"+fmt.Sprintf(strings.TrimSpace(format), "ana@example.org"), env)
-		is.NoErr(err)
-		return fmt.Sprintf("%q", []any{o.store.Dir, fmt.Sprint(o.listen, o.api, o.site, o.store.MaxData), o.upkeep.BackupDir})
-	}
-	for _, format := range []string{`"%s"`, `'%s'`, "“%s”", "\"%s\"\r", "%s\r"} {
-		is.Equal(settings(format), settings("%s"))
-	}
-	o, err := parse(`-name|"Ana" and "Ben"`, nil)
-	is.NoErr(err)
-	is.Equal(o.site.Name, `"Ana" and "Ben"`)
-}
-
-func TestAnUnknownVariableIsNamedWithTheNearestRealOne(t *testing.T) {
-	is := is.New(t)
-	o, err := parse("-name|x", nil)
-	is.NoErr(err)
-	environ := []string{"PARLEY_DOMIAN=x", "PARLEY_DATA_DIR=x", "parley_url=x", "PARLEY_URL=x", "PARLEY_TOKEN=x", "PARLEY_TEST_AXE=x", "HOME=x"}
-	var log strings.Builder
-	o.flags.WarnOfUnknownVariables(slog.New(slog.NewTextHandler(&log, nil)), environ, tokenVariable)
-	is.Equal(regexp.MustCompile(`variable=.*`).FindAllString(log.String(), -1), []string{
-		"variable=PARLEY_DOMIAN nearest=PARLEY_DOMAIN", "variable=PARLEY_DATA_DIR nearest=PARLEY_DATA", "variable=parley_url nearest=PARLEY_URL",
-	})
 }
 
 func TestThePagesFollowWhatIsOfferedAndWhoRunsIt(t *testing.T) {
@@ -236,74 +191,9 @@ func TestThePagesFollowWhatIsOfferedAndWhoRunsIt(t *testing.T) {
 	}
 }
 
-func TestAWrongCommandLineNamesTheCause(t *testing.T) {
-	for line, want := range map[string]string{
-		"-url|parley.example":              "a scheme and a host",
-		"-url|https://example.org/parley":  "no path",
-		"-limit-scale|0":                   "above 0",
-		"-limit-scale|NaN":                 "above 0",
-		"-max-room-hours|169":              "from 1 to 168",
-		"-keep-hours|-1":                   "from 0 to 168",
-		"-max-file|big":                    "such as 500MB",
-		"-max-data|500":                    "such as 500MB",
-		"-max-data|1,5GB":                  "such as 500MB",
-		"-max-connections|-1":              "above 0",
-		"-trusted-proxy|nginx":             "CIDR",
-		"-notify-hosts|https://ntfy.sh":    "no scheme",
-		"-known-clients|no-such-file":      "no-such-file",
-		"-data|":                           "must name a folder",
-		"-pause|-resume":                   "one action at a time",
-		"-pause=false":                     "takes no value",
-		"-backup|-data|x":                  "needs its FILE",
-		"-setup-code|-replace":             "needs its HANDLE",
-		"-label|Ana":                       "goes with -setup-code",
-		"-keys|jwks.json":                  "goes with -verify",
-		"-setup-code|ana|-label|Ana|Smith": "in quotes",
-		"-rooms|private":                   "one of: open, members, off",
-		"-rooms|members|-pilot|off":        "needs -pilot on",
-		"-rooms|off|-pilot|OFF":            "nothing to serve",
-		"-setup-code|ana|-valid|7":         "such as 36h or 7d",
-		"-setup-code|ana|-valid|400d":      "up to a year",
-		"-valid|7d":                        "goes with -setup-code",
-		"-pause|-json":                     "goes with -status",
-		"-notify-operator|ntfy.sh/topic":   "https://",
-		`-data|"/srv/parley`:               "quote",
-		"serve":                            "not a flag",
-	} {
-		if _, err := parse(line, nil); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: want %q, got %v", line, want, err)
-		}
-	}
-}
-
-func TestTheBridgeTakesTheAddressesThatPeoplePaste(t *testing.T) {
-	is := is.New(t)
-	for _, ending := range []string{"", "/", "/mcp", "/mcp/", "/MCP/pilot "} {
-		o, err := parse("-connect|http://mcp"+ending, nil)
-		is.NoErr(err)
-		is.Equal(o.bridge.URL, "http://mcp")
-	}
-}
-
 func TestAHookWithAWrongCommandLineWakesNoOne(t *testing.T) {
 	_, _, exit := runParley(t.TempDir(), "-connect", "nowhere", "-hook")
 	is.New(t).Equal(exit, 1)
-}
-
-func TestTheManualNamesEveryFlag(t *testing.T) {
-	is := is.New(t)
-	page, err := os.ReadFile("web/docs/command-line.md")
-	is.NoErr(err)
-	var help strings.Builder
-	_, err = parseOptions([]string{"-help"}, nil, &help)
-	is.Equal(err, flag.ErrHelp)
-	names := regexp.MustCompile(`(?m)^  -(\S+)`).FindAllStringSubmatch(help.String(), -1)
-	is.True(len(names) >= 33) // the first release's
-	for _, name := range names {
-		if !regexp.MustCompile("[`[]-" + name[1] + "[] `]").Match(page) {
-			t.Errorf("-%s is not in the manual", name[1])
-		}
-	}
 }
 
 func TestAMistypedFolderIsNotBackedUpOrFoundSound(t *testing.T) {

@@ -27,7 +27,8 @@ type Request struct {
 
 	Valid time.Duration `json:"valid,omitzero"` // a setup code's life
 	JSON  bool          `json:"json,omitzero"`
-	Text  string        `json:"text,omitzero"` // of the file Target, which the server may be unable to read
+
+	text string // of the file Target, which the server may be unable to read
 }
 
 // result is what an action prints. Out goes to standard output, where a script
@@ -50,6 +51,7 @@ type backend interface {
 type Console struct {
 	Store     store.Config
 	MayCreate bool // the operator named the folder, so a missing database is no surprise
+	PilotOff  bool // as in Upkeep, for when no server runs
 	Out, Err  io.Writer
 	Version   string
 }
@@ -59,6 +61,7 @@ func (c Console) Run(request Request) (err error) {
 	if !utf8.ValidString(request.Label) { // JSON would mangle it on the way to the server
 		return errors.New("-label is not valid UTF-8; check your terminal's encoding")
 	}
+	open := c.open
 	switch request.Action {
 	case "restore":
 		return c.restore(request.Target)
@@ -67,7 +70,7 @@ func (c Console) Run(request Request) (err error) {
 	case "backup":
 		return c.use(c.openToRead, func(b backend) error { return c.backup(b, request.Target) })
 	case "setup-codes":
-		if request.Text, err = textfile.Read(request.Target); err != nil {
+		if request.text, err = textfile.Read(request.Target); err != nil {
 			return fmt.Errorf("no codes were issued: %w", err)
 		}
 	case "version":
@@ -75,10 +78,8 @@ func (c Console) Run(request Request) (err error) {
 	case "health":
 		return c.health()
 	case "status":
-		c.MayCreate = false // or a mistyped folder would get a status
-	}
-	open := c.open
-	if request.Action == "check" {
+		open = c.openExisting
+	case "check":
 		open = c.openToRead
 	}
 	return c.use(open, func(b backend) error {
@@ -125,10 +126,16 @@ func (c Console) open() (backend, error) {
 		fmt.Fprintf(c.Err, "There was no database at %s, so this makes an empty one.\n", c.database())
 	}
 	st, err := store.Open(c.Store)
-	return local{st, &Upkeep{Store: st, Dir: c.Store.Dir, Version: c.Version}}, err
+	return local{st, &Upkeep{Store: st, Dir: c.Store.Dir, Version: c.Version, PilotOff: c.PilotOff}}, err
 }
 
-// openToRead never makes a database, or a mistyped folder would pass as healthy.
+// openExisting never makes a database, or a mistyped folder would pass for the real one.
+func (c Console) openExisting() (backend, error) {
+	c.MayCreate = false
+	return c.open()
+}
+
+// openToRead neither makes a database nor writes to one.
 func (c Console) openToRead() (backend, error) { return stopped{c.Store}, c.requireDatabase() }
 
 func (c Console) requireDatabase() error {

@@ -18,7 +18,10 @@ import (
 const draftSuffix = ".partial-"
 
 func (c Console) backup(from backend, path string) error {
-	if err := writeBackup(path, from.Close, from.backup); err != nil {
+	ctx, stop := untilSignal()
+	defer stop()
+	defer context.AfterFunc(ctx, func() { from.Close() })() // ends a wait for the server
+	if err := writeBackup(ctx, path, from.backup); err != nil {
 		return err
 	}
 	noteBackup(c.Store.Dir)
@@ -26,24 +29,24 @@ func (c Console) backup(from backend, path string) error {
 	return nil
 }
 
+// untilSignal keeps a signal from killing the process, which would leave a draft
+// behind, with text that no deletion reaches.
+func untilSignal() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+}
+
 // writeBackup has write fill a draft, reads that back, and only then renames it
-// to path, so that a file at path always restores. interrupt makes write return.
-func writeBackup(path string, interrupt func() error, write func(io.Writer) error) error {
+// to path, so that a file at path always restores.
+func writeBackup(ctx context.Context, path string, write func(io.Writer) error) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and a backup never overwrites; give a new name", path)
 	}
-	// A signal must not leave a draft behind: it would hold text that no deletion reaches.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+draftSuffix+"*")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	defer os.Remove(draft.Name())
-	defer context.AfterFunc(ctx, func() {
-		draft.Close()
-		interrupt()
-	})()
+	defer context.AfterFunc(ctx, func() { draft.Close() })() // makes write fail
 	if err = errors.Join(write(draft), draft.Sync()); err == nil {
 		err = store.VerifyBackup(io.NewSectionReader(draft, 0, math.MaxInt64))
 	}

@@ -19,7 +19,7 @@ const (
 )
 
 func (u *Upkeep) backUpIfDue(ctx context.Context) {
-	err := u.backUp(time.Now().UTC())
+	err := u.backUp(ctx, time.Now().UTC())
 	if ctx.Err() == nil {
 		u.backupErr.Store(&err)
 	}
@@ -27,7 +27,7 @@ func (u *Upkeep) backUpIfDue(ctx context.Context) {
 
 // backUp makes a backup unless the last day has one. Only once it has one does
 // it delete those past BackupKeep, and it touches no file of another name.
-func (u *Upkeep) backUp(now time.Time) error {
+func (u *Upkeep) backUp(ctx context.Context, now time.Time) error {
 	if err := os.MkdirAll(u.BackupDir, 0o700); err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (u *Upkeep) backUp(now time.Time) error {
 	}
 	if !slices.ContainsFunc(made, func(at time.Time) bool { return now.Sub(at).Abs() < backupEvery }) {
 		path := u.dailyPath(now)
-		if err := writeBackup(path, func() error { return nil }, u.Store.Backup); err != nil {
+		if err := writeBackup(ctx, path, u.Store.Backup); err != nil {
 			return err
 		}
 		noteBackup(u.Dir)

@@ -13,8 +13,8 @@ import (
 
 const (
 	lookEvery     = 2 * time.Second
-	remindAfter   = 24 * time.Hour // of a problem that lasts
-	settleFor     = time.Hour      // a problem that comes and goes is told of no more often
+	remindAfter   = 24 * time.Hour // a problem that lasts is posted again this often
+	settleFor     = time.Hour      // a problem that comes and goes is posted at most this often
 	retryAfter    = time.Minute
 	noticeTimeout = 10 * time.Second
 )
@@ -24,7 +24,7 @@ const (
 type notifier struct {
 	*Upkeep
 	client  *http.Client
-	reports []string // those already told of, sorted
+	reports []string // those already posted, sorted
 	told    map[problemKind]time.Time
 	unsent  map[problemKind]string // the latest line about each problem
 	retryAt time.Time

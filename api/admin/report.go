@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"parley/api/internal/op"
 	"parley/relay"
@@ -122,18 +121,4 @@ func (l local) deleteReport(r Request) (result, error) {
 		return done(err, fmt.Sprintf("Deleted every report and its room: %d.\n", deleted))
 	}
 	return done(l.DeleteReport(strings.TrimSpace(r.Target)), "Deleted the report and its room.\n")
-}
-
-// printable escapes control and invisible characters, so that users' text
-// cannot send commands to the operator's terminal or hide in it.
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return out.String()
 }

@@ -22,7 +22,7 @@ type issuedCode struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-// issue makes all the codes or none. The note says what they do to earlier secrets.
+// issue makes all the codes or none. The note is for the operator.
 func (l local) issue(r Request, team []member) (codes []issuedCode, note string, err error) {
 	status, err := l.Status()
 	if err != nil {
@@ -44,6 +44,9 @@ func (l local) issue(r Request, team []member) (codes []issuedCode, note string,
 		if i.Replaces {
 			note += fmt.Sprintf("%s: their old token and desk link work until this code is redeemed. To end them now, run -revoke-token %[1]s, which ends this code too, and then issue another.\n", i.Handle)
 		}
+	}
+	if l.upkeep.PilotOff {
+		note += "Warning: -pilot is off, so no setup code or link works until the server runs with -pilot on.\n"
 	}
 	return codes, note, nil
 }
@@ -67,7 +70,7 @@ func (l local) setupCode(r Request) (result, error) {
 }
 
 func (l local) setupCodes(r Request) (result, error) {
-	team, skipped, err := readTeam(r.Text)
+	team, skipped, err := readTeam(r.text)
 	if err != nil {
 		return result{}, fmt.Errorf("no codes were issued: %s: %w", r.Target, err)
 	}

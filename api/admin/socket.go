@@ -52,6 +52,12 @@ func Serve(dir string, st *store.Store, log *slog.Logger) (stop func(), err erro
 	return (&Upkeep{Store: st, Dir: dir, Log: log}).Serve()
 }
 
+// postedRequest is a Request on its way through the socket.
+type postedRequest struct {
+	Request
+	Text string `json:"text,omitzero"`
+}
+
 func (u *Upkeep) serveActions() (stop func(), err error) {
 	dir, st, log := u.Dir, u.Store, u.Log
 	path := filepath.Join(dir, socketName)
@@ -65,11 +71,12 @@ func (u *Upkeep) serveActions() (stop func(), err error) {
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /action", func(w http.ResponseWriter, r *http.Request) {
-		var request Request
+		var request postedRequest
 		var done result
 		err := json.NewDecoder(r.Body).Decode(&request)
 		if err == nil {
-			done, err = local{st, u}.do(request)
+			request.text = request.Text
+			done, err = local{st, u}.do(request.Request)
 		}
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
@@ -132,7 +139,7 @@ func (r remote) post(path string, body []byte, answer io.Writer) error {
 }
 
 func (r remote) do(request Request) (done result, err error) {
-	body, err := json.Marshal(request)
+	body, err := json.Marshal(postedRequest{request, request.text})
 	if err != nil {
 		return done, err
 	}

@@ -43,7 +43,8 @@ func (l local) status(r Request) (result, error) {
 		UsedBytes: h.BytesInUse, LeftBytes: h.spaceLeft(),
 		LastBackup: orNull(h.lastBackup), CertificateEnd: orNull(h.certificateEnd), Problems: append([]problem{}, h.problems()...),
 	}
-	if s.OK = len(s.Problems) == 0; s.Running {
+	s.OK = len(s.Problems) == 0
+	if s.Running {
 		s.UptimeSeconds = int64(time.Since(u.started).Seconds())
 	}
 	printed := result{Out: s.String()}

@@ -14,10 +14,11 @@ import (
 // Upkeep is what a running server does for its operator: it answers actions,
 // serves metrics, makes the daily backup, and speaks up when something is wrong.
 type Upkeep struct {
-	Store   *store.Store
-	Dir     string // the data folder
-	Version string
-	Log     *slog.Logger
+	Store    *store.Store
+	Dir      string // the data folder
+	Version  string
+	Log      *slog.Logger
+	PilotOff bool // so a setup code comes with a warning
 
 	BackupDir      string // empty for no daily backup
 	BackupKeep     int

@@ -26,12 +26,12 @@ func TestOneBackupIsMadeEachDayAndTheOldestGo(t *testing.T) {
 	u.BackupDir, u.BackupKeep = filepath.Join(t.TempDir(), "new"), 2
 	s.converse("Thursday?")
 	day := time.Date(2027, 1, 1, 3, 0, 0, 0, time.UTC)
-	s.NoErr(u.backUp(day.AddDate(5, 0, 0))) // by a wrong clock
+	s.NoErr(u.backUp(t.Context(), day.AddDate(5, 0, 0))) // by a wrong clock
 	for _, name := range []string{"mine.backup", "parley-2026-01-01T000000Z.backup.partial-1"} {
 		s.NoErr(os.WriteFile(filepath.Join(u.BackupDir, name), nil, 0o600))
 	}
 	for hours := 0; hours < 72; hours += 6 {
-		s.NoErr(u.backUp(day.Add(time.Duration(hours) * time.Hour)))
+		s.NoErr(u.backUp(t.Context(), day.Add(time.Duration(hours)*time.Hour)))
 	}
 	kept, err := filepath.Glob(filepath.Join(u.BackupDir, "*"))
 	s.NoErr(err)

@@ -64,9 +64,8 @@ func (c Console) readKeys(path string) ([]byte, error) {
 		keys, err := textfile.Read(path)
 		return []byte(keys), err
 	}
-	c.MayCreate = false // a new database would have a new key
 	var keys result
-	err := c.use(c.open, func(b backend) (err error) {
+	err := c.use(c.openExisting, func(b backend) (err error) {
 		keys, err = b.do(Request{Action: "keys"})
 		return err
 	})

@@ -13,20 +13,27 @@ import (
 const (
 	variablePrefix = "PARLEY_"
 	testPrefix     = "PARLEY_TEST_" // the test suite's own, which the servers that it starts inherit
+
+	// tokenVariable holds a Pilot token. It has no flag, which other users could read.
+	tokenVariable = "PARLEY_TOKEN"
 )
 
 func variableOf(setting string) string {
 	return variablePrefix + strings.ToUpper(strings.ReplaceAll(setting, "-", "_"))
 }
 
-func (s *Set) readEnvironment(getenv func(string) string) (err error) {
+func readVariable(getenv func(string) string, name string) string {
+	return unquote(strings.TrimSpace(getenv(name))) // a file saved on Windows leaves a CR
+}
+
+func (s *set) readEnvironment(getenv func(string) string) (err error) {
 	s.settings.VisitAll(func(f *flag.Flag) {
 		variable := variableOf(f.Name)
-		value := unquote(strings.TrimSpace(getenv(variable))) // a file saved on Windows leaves a CR
-		if err != nil || value == "" || s.Given(f.Name) {
+		value := readVariable(getenv, variable)
+		if err != nil || value == "" || s.given[f.Name] {
 			return
 		}
-		s.given = append(s.given, f.Name)
+		s.given[f.Name] = true
 		if err = f.Value.Set(value); err != nil {
 			err = fmt.Errorf("invalid value %q for %s: %w", value, variable, err)
 		}
@@ -34,12 +41,15 @@ func (s *Set) readEnvironment(getenv func(string) string) (err error) {
 	return err
 }
 
-// WarnOfUnknownVariables logs each variable that looks like one of ours and is
-// not, with the nearest real one. environ is as os.Environ returns it, and
-// others names the variables that the program reads apart from its settings.
-func (s *Set) WarnOfUnknownVariables(log *slog.Logger, environ []string, others ...string) {
-	known := slices.Clone(others)
-	s.settings.VisitAll(func(f *flag.Flag) { known = append(known, variableOf(f.Name)) })
+// Warn logs what is probably a mistake, but need not stop a server: an empty
+// file of known clients, and each variable that looks like one of ours and is
+// not. environ is as os.Environ returns it.
+func (o *Options) Warn(log *slog.Logger, environ []string) {
+	if o.set.given["known-clients"] && len(o.API.KnownClients) == 0 {
+		log.Warn("the file of -known-clients lists no client")
+	}
+	known := []string{tokenVariable}
+	o.set.settings.VisitAll(func(f *flag.Flag) { known = append(known, variableOf(f.Name)) })
 	for _, assignment := range environ {
 		name, _, _ := strings.Cut(assignment, "=")
 		upper := strings.ToUpper(name)

@@ -1,121 +1,144 @@
-// Package flags reads the command line, so that main can declare each flag in
-// one line. It adds three things to the standard flag package: settings that
-// fall back on the environment, actions of which only one may be given, and
-// values whose errors say what to type instead.
+// Package flags turns the command line and the environment into the
+// configuration of each part of Parley.
 //
 // It is outside api/internal only so that main can import it.
 package flags
 
 import (
-	"errors"
-	"flag"
 	"fmt"
 	"io"
-	"reflect"
-	"slices"
-	"strings"
+	"regexp"
+
+	"parley/api"
+	"parley/api/admin"
+	"parley/api/bridge"
+	"parley/api/listen"
+	"parley/api/selftest"
+	"parley/relay"
+	"parley/store"
+	"parley/web"
 )
 
-// Set is the flags of one program. The zero value is ready to use.
-//
-// In a usage text, a word in backquotes names the flag's value, as in the
-// standard flag package.
-type Set struct {
-	settings, actions flag.FlagSet // the two sections of the help
-	options           []option
-	given             []string // names of the flags that have a value, from either source
+// Options is what the command line and the environment ask for.
+type Options struct {
+	Listen listen.Config
+	Store  store.Config
+	API    api.Config
+	Site   web.Site
+	Upkeep admin.Upkeep
 
-	action, argument string
+	Request   admin.Request // its Action is empty if Parley is to serve
+	DataGiven bool          // the operator named the data folder
+	Keys      string        // the file of -keys
+	Selftest  selftest.Options
+	Bridge    bridge.Config
+
+	set          set
+	rooms, pilot string // the words given to -rooms and -pilot
 }
 
-// option is a flag that only makes sense beside certain actions.
-type option struct {
-	name    string
-	into    any
-	actions []string
-}
-
-// Setting declares a flag that can also come from the environment: -max-data
-// is PARLEY_MAX_DATA. Whatever into points at beforehand is the default.
-//
-// into is a *string, a *bool, an *int or a *float64 (both must be above 0), or
-// a func(string) error such as Size returns. Any other type panics.
-func (s *Set) Setting(name string, into any, usage string) {
-	define(&s.settings, name, into, usage)
-}
-
-// Action declares a flag that does one thing and exits. It takes an argument
-// only if usage names one in backquotes.
-func (s *Set) Action(name, usage string) {
-	declare, placeholder := s.actions.BoolFunc, ""
-	if parts := strings.Split(usage, "`"); len(parts) > 1 {
-		declare, placeholder = s.actions.Func, parts[1]
-	}
-	declare(name, usage, func(argument string) error {
-		switch {
-		case s.action != "":
-			return fmt.Errorf("give one action at a time, and -%s came first", s.action)
-		case placeholder == "" && argument != "true":
-			return errors.New("it takes no value")
-		case argument == "" || argument[0] == '-':
-			return fmt.Errorf("it needs its %s first", placeholder)
-		}
-		s.action, s.argument = name, argument
-		return nil
-	})
-}
-
-// Option declares a flag that is refused without one of the given actions.
-// into is as for Setting.
-func (s *Set) Option(name string, into any, usage string, actions ...string) {
-	o := option{name, into, actions}
-	define(&s.actions, name, into, "with "+o.actionNames()+": "+usage)
-	s.options = append(s.options, o)
-}
-
-func (o option) actionNames() string { return "-" + strings.Join(o.actions, " or -") }
-
-// isEmpty reports whether the option says nothing, as -replace=false does.
-func (o option) isEmpty() bool { return reflect.Indirect(reflect.ValueOf(o.into)).IsZero() }
+// mcpPath ends the addresses that other MCP clients are given, which people paste for -connect too.
+var mcpPath = regexp.MustCompile(`(?i)\b/+mcp(/pilot)?/*\s*$`)
 
 // Parse reads args, then the environment for the settings that args left out.
-// It returns the action and its argument, which are empty if there is none.
 // For -help, it lists the flags on help and returns flag.ErrHelp.
-func (s *Set) Parse(args []string, getenv func(string) string, help io.Writer) (action, argument string, err error) {
-	var all flag.FlagSet
-	all.SetOutput(io.Discard) // the caller prints the error
-	s.settings.VisitAll(func(f *flag.Flag) { all.Var(unquoted{f.Value}, f.Name, f.Usage) })
-	s.actions.VisitAll(func(f *flag.Flag) { all.Var(f.Value, f.Name, f.Usage) })
-	if err := all.Parse(args); err != nil {
-		if errors.Is(err, flag.ErrHelp) {
-			s.printHelp(help)
+func Parse(args []string, getenv func(string) string, help io.Writer) (*Options, error) {
+	o := &Options{
+		Listen: listen.Config{MaxConnections: 6000},
+		Store:  store.Config{Dir: "parley-data", MaxData: 1e9, Rooms: relay.DefaultRoomPolicy()},
+		API:    api.Config{LimitScale: 1},
+		Upkeep: admin.Upkeep{BackupKeep: 7},
+	}
+	f := &o.set
+	o.defineSettings(f)
+	o.defineActions(f)
+	if err := f.parse(args, getenv, help); err != nil {
+		return nil, err
+	}
+	o.Request.Action, o.Request.Target, o.DataGiven = f.chosen, f.argument, f.given["data"]
+	switch o.Request.Action {
+	case "connect":
+		if err := baseURL(&o.Bridge.URL)(mcpPath.ReplaceAllString(o.Request.Target, "")); err != nil {
+			return nil, fmt.Errorf("invalid value %q for flag -connect: %w", o.Request.Target, err)
 		}
-		return "", "", err
+	case "selftest":
+		o.Selftest.Token = readVariable(getenv, tokenVariable)
 	}
-	all.Visit(func(f *flag.Flag) { s.given = append(s.given, f.Name) })
-	if err := s.readEnvironment(getenv); err != nil {
-		return "", "", err
-	}
-	if all.NArg() > 0 {
-		return "", "", fmt.Errorf("%q is not a flag; put a value with spaces in quotes", all.Arg(0))
-	}
-	for _, o := range s.options {
-		if s.Given(o.name) && !o.isEmpty() && !slices.Contains(o.actions, s.action) {
-			return "", "", fmt.Errorf("-%s goes with %s", o.name, o.actionNames())
-		}
-	}
-	return s.action, s.argument, nil
+	o.shareSettings()
+	return o, o.API.Offer.Check()
 }
 
-// Given reports whether Parse found the flag in args or in the environment.
-func (s *Set) Given(name string) bool { return slices.Contains(s.given, name) }
+// shareSettings hands on each setting that more than one part needs.
+func (o *Options) shareSettings() {
+	offer := api.Offer{RoomsOff: o.rooms == "off", MembersOnly: o.rooms == "members", PilotOff: o.pilot == "off"}
+	o.API.Offer, o.Upkeep.PilotOff = offer, offer.PilotOff
+	o.Listen.DataDir, o.Upkeep.Dir = o.Store.Dir, o.Store.Dir
+	o.Store.Caps = relay.ScaledCaps(o.API.LimitScale)
 
-func (s *Set) printHelp(out io.Writer) {
-	s.settings.SetOutput(out)
-	s.actions.SetOutput(out)
-	fmt.Fprint(out, "Parley relays talk between two people's AI agents. With no action, it serves.\n")
-	fmt.Fprint(out, "\nSettings, each also an environment variable (-limit-scale is PARLEY_LIMIT_SCALE):\n")
-	s.settings.PrintDefaults()
-	fmt.Fprint(out, "\nActions, which do one thing and exit, whether or not the server runs:\n")
-	s.actions.PrintDefaults()
+	site, rooms := &o.Site, o.Store.Rooms
+	site.RoomsOff, site.MembersOnly, site.PilotOff = offer.RoomsOff, offer.MembersOnly, offer.PilotOff
+	site.MaxRoomHours, site.KeepHours, site.MaxFile = rooms.MaxHours, rooms.KeepHours, rooms.MaxFile
+	site.NotifyHosts, site.WebPush = o.API.NotifyHosts, o.API.WebPush
+	if o.Upkeep.BackupDir != "" {
+		site.BackupDays = o.Upkeep.BackupKeep
+	}
+}
+
+func (o *Options) defineSettings(f *set) {
+	f.setting("listen", &o.Listen.Address, "the `ADDRESS` to serve on (default 127.0.0.1:8080; with -domain, :443 and :80)")
+	f.setting("data", folder(&o.Store.Dir), "the `FOLDER` for the database, admin socket and certificates (default parley-data)")
+	f.setting("url", baseURL(&o.API.URL), "the public `URL`, the base of every link (default from -listen or -domain)")
+	f.setting("metrics", &o.Upkeep.MetricsAddress, "serve Prometheus metrics on this `ADDRESS` (default off)")
+
+	f.setting("domain", &o.Listen.Domain, "serve HTTPS for this `NAME`, with an automatic certificate")
+	f.setting("acme-directory", &o.Listen.ACMEDirectory, "the `URL` of the certificate authority for -domain (default Let's Encrypt)")
+	f.setting("tls-cert", &o.Listen.CertFile, "serve HTTPS with the certificate in this `FILE`")
+	f.setting("tls-key", &o.Listen.KeyFile, "the `FILE` with the key of -tls-cert")
+
+	f.setting("trusted-proxy", list(&o.API.TrustedProxies, api.ParsePrefix, "an address, or a CIDR such as 10.0.0.0/8"), "the `CIDRS` of proxies whose X-Forwarded-For counts")
+	f.setting("known-clients", file(&o.API.KnownClients, api.ParseKnownClients), "a `FILE` of \"name CIDR\" lines: clients shown as \"address checked\"")
+	f.setting("allow-origin", origins(&o.API.AllowOrigins), "the `ORIGINS`, such as https://claude.ai, whose pages may call this server (default none)")
+	f.setting("allow-host", hosts(&o.API.AllowHosts), "further `HOSTS` under whose names MCP answers, such as a container's (default none)")
+	f.setting("directory", &o.API.Directory, "let Pilot accounts list each other's handles and labels")
+	f.setting("notify-hosts", hosts(&o.API.NotifyHosts), "the `HOSTS` that nudges may go to (default none: no nudges)")
+	f.setting("web-push", &o.API.WebPush, "let people get nudges on their devices, through their browsers' push services")
+
+	f.setting("rooms", choice(&o.rooms, "open", "members", "off"), "`WHO` may open rooms: open (anyone), members (with a Pilot token) or off (default open)")
+	f.setting("pilot", choice(&o.pilot, "on", "off"), "the `STATE` of Pilot: on or off (default on)")
+	f.setting("name", &o.Site.Name, "the operator's `NAME`, for the pages and terms")
+	f.setting("contact", &o.Site.Contact, "the operator's `ADDRESS`, for the pages and terms")
+
+	f.setting("backup-dir", folder(&o.Upkeep.BackupDir), "make a backup in this `FOLDER` each day (default none)")
+	f.setting("backup-keep", &o.Upkeep.BackupKeep, "keep this `NUMBER` of daily backups (default 7)")
+	f.setting("notify-operator", webAddress(&o.Upkeep.NotifyURL), "post a line to this `URL` for each new report or problem (default none)")
+
+	f.setting("max-room-hours", between(&o.Store.Rooms.MaxHours, 1, relay.MaxRoomHours), "let a room last at most this many `HOURS` (default 168)")
+	f.setting("keep-hours", between(&o.Store.Rooms.KeepHours, 0, relay.MaxRoomHours), "keep a sealed copy of an ended room for this many `HOURS`, unless its opener says (default 0)")
+	f.setting("max-file", size(&o.Store.Rooms.MaxFile, 0), "refuse a file over this `SIZE`; 0 turns files off (default 4MiB)")
+
+	f.setting("limit-scale", &o.API.LimitScale, "multiply the rates, and the caps on rooms and conversations, by this `NUMBER` (default 1)")
+	f.setting("max-data", size(&o.Store.MaxData, 100_000), "refuse new content past this `SIZE` in use (default 1GB)")
+	f.setting("max-connections", &o.Listen.MaxConnections, "answer 503 past this `NUMBER` of connections (default 6000)")
+}
+
+func (o *Options) defineActions(f *set) {
+	for name, usage := range admin.Actions() {
+		f.action(name, usage)
+	}
+	f.action("selftest", "try the server at `URL` as two agents would")
+	f.action("verify", "check the receipt in `FILE`, offline")
+	f.action("connect", "be a coding agent's bridge to the server at `URL`: MCP on standard input and output")
+
+	f.option("label", &o.Request.Label, "the `TEXT` that others see (default the handle)", "setup-code")
+	f.option("replace", &o.Request.Replace, "give an existing account a new token and desk link; the old ones work until the code is redeemed, or -revoke-token", "setup-code", "setup-codes")
+	f.option("valid", lifetime(&o.Request.Valid), "the `TIME` that a code lasts, such as 7d (default 72h)", "setup-code", "setup-codes")
+	f.option("json", &o.Request.JSON, "print JSON", "status", "accounts", "reports", "show-report", "list-rooms", "check", "setup-code", "setup-codes")
+	f.option("thorough", &o.Selftest.Thorough, "hold the longest wait too, which takes 5 minutes", "selftest")
+	f.option("install", &o.Bridge.Install, "set up the bridge and its waking in `CLIENT`: claude, codex or gemini", "connect")
+	f.option("uninstall", &o.Bridge.Uninstall, "undo -install for `CLIENT`", "connect")
+	f.option("hook", &o.Bridge.Hook, "be the end-of-turn hook that wakes the agent", "connect")
+	f.option("on-message", &o.Bridge.OnMessage, "run the shell `COMMAND` whenever there is news for this folder's agent", "connect")
+	f.option("max-wakes", &o.Bridge.MaxWakes, "wake the agent at most this `NUMBER` of times in one room (default 30)", "connect")
+	f.option("token-file", &o.Bridge.TokenFile, "the `FILE` with a Pilot token (default the variable PARLEY_TOKEN)", "connect")
+	f.option("keys", &o.Keys, "a saved jwks.json `FILE` (default the keys in -data)", "verify")
 }

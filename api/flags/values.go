@@ -18,25 +18,25 @@ import (
 	"parley/api/internal/textfile"
 )
 
-// define adds a flag to set, choosing its parser by the type of into.
-func define(set *flag.FlagSet, name string, into any, usage string) {
+// define adds a flag, choosing its parser by the type of into.
+func define(flags *flag.FlagSet, name string, into any, usage string) {
 	switch into := into.(type) {
 	case *string:
-		set.StringVar(into, name, *into, usage)
+		flags.StringVar(into, name, *into, usage)
 	case *bool:
-		set.BoolVar(into, name, *into, usage)
+		flags.BoolVar(into, name, *into, usage)
 	case *int:
-		set.Func(name, usage, func(text string) (err error) {
+		flags.Func(name, usage, func(text string) (err error) {
 			*into, err = strconv.Atoi(strings.TrimSpace(text))
 			return require(err == nil && *into > 0, "it must be a whole number above 0")
 		})
 	case *float64:
-		set.Func(name, usage, func(text string) (err error) {
+		flags.Func(name, usage, func(text string) (err error) {
 			*into, err = strconv.ParseFloat(strings.TrimSpace(text), 64)
 			return require(err == nil && *into > 0 && !math.IsInf(*into, 0), "it must be a number above 0, such as 0.5 or 10")
 		})
 	case func(string) error:
-		set.Func(name, usage, into)
+		flags.Func(name, usage, into)
 	default:
 		panic(fmt.Sprintf("flags: -%s cannot be read into a %T", name, into))
 	}
@@ -49,8 +49,8 @@ func require(holds bool, otherwise string) error {
 	return errors.New(otherwise)
 }
 
-// Folder reads the path of a folder, which need not exist yet.
-func Folder(into *string) func(string) error {
+// folder reads the path of a folder, which need not exist yet.
+func folder(into *string) func(string) error {
 	return func(path string) error {
 		*into = path
 		if strings.IndexAny(path, quotes) == 0 {
@@ -60,11 +60,11 @@ func Folder(into *string) func(string) error {
 	}
 }
 
-// Size reads a number of bytes, such as 500MB, that is at least least.
-func Size(into *int64, least int64) func(string) error {
+// size reads a number of bytes, such as 500MB, and refuses one below least.
+func size(into *int64, least int64) func(string) error {
 	return func(text string) error {
-		size, err := humanize.ParseBytes(strings.TrimSpace(text))
-		*into = int64(size)
+		n, err := humanize.ParseBytes(strings.TrimSpace(text))
+		*into = int64(n)
 		// humanize drops commas, and would read 1,5GB as 15GB.
 		if err != nil || *into < least || strings.Contains(text, ",") {
 			smallest := strings.ToUpper(strings.ReplaceAll(humanize.Bytes(uint64(least)), " ", ""))
@@ -74,8 +74,8 @@ func Size(into *int64, least int64) func(string) error {
 	}
 }
 
-// BaseURL reads a scheme and a host, into the form that a browser sends as Origin.
-func BaseURL(into *string) func(string) error {
+// baseURL reads a scheme and a host, into the form that a browser sends as Origin.
+func baseURL(into *string) func(string) error {
 	return func(text string) error {
 		u, err := url.Parse(strings.ToLower(strings.TrimRight(strings.TrimSpace(text), "/")))
 		if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || *u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
@@ -87,11 +87,11 @@ func BaseURL(into *string) func(string) error {
 	}
 }
 
-// List reads items separated by commas or spaces; a repeated flag adds to them.
+// list reads items separated by commas or spaces; a repeated flag adds to them.
 // If parse refuses one, the error is "each must be " followed by want.
-func List[T any](into *[]T, parse func(string) (T, error), want string) func(string) error {
-	return func(list string) error {
-		for text := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
+func list[T any](into *[]T, parse func(string) (T, error), want string) func(string) error {
+	return func(items string) error {
+		for text := range strings.FieldsSeq(strings.ReplaceAll(items, ",", " ")) {
 			item, err := parse(strings.Trim(text, quotes))
 			if err != nil {
 				return errors.New("each must be " + want)
@@ -102,24 +102,24 @@ func List[T any](into *[]T, parse func(string) (T, error), want string) func(str
 	}
 }
 
-// Hosts reads a List of hosts, each with or without a port.
-func Hosts(into *[]string) func(string) error {
-	return List(into, func(host string) (string, error) {
+// hosts reads a list of hosts, each with or without a port.
+func hosts(into *[]string) func(string) error {
+	return list(into, func(host string) (string, error) {
 		u, err := url.Parse("//" + host)
 		return host, require(err == nil && u.Host == host && !strings.Contains(host, "*"), "not a host")
 	}, "a host or host:port, such as ntfy.sh, with no scheme, path or *")
 }
 
-// Origins reads a List of sites, each as BaseURL does.
-func Origins(into *[]string) func(string) error {
-	return List(into, func(text string) (origin string, err error) {
-		err = BaseURL(&origin)(text)
+// origins reads a list of sites, each as baseURL does.
+func origins(into *[]string) func(string) error {
+	return list(into, func(text string) (origin string, err error) {
+		err = baseURL(&origin)(text)
 		return origin, cmp.Or(err, require(!strings.Contains(text, "*"), "a pattern"))
 	}, "a scheme and a host, such as https://claude.ai, with no path or *")
 }
 
-// File reads the named file, and gives its text to parse.
-func File[T any](into *T, parse func(string) (T, error)) func(string) error {
+// file reads the named file, and gives its text to parse.
+func file[T any](into *T, parse func(string) (T, error)) func(string) error {
 	return func(path string) error {
 		text, err := textfile.Read(path)
 		if err == nil {
@@ -129,16 +129,16 @@ func File[T any](into *T, parse func(string) (T, error)) func(string) error {
 	}
 }
 
-// Choice reads one of a few words, in any case.
-func Choice(into *string, words ...string) func(string) error {
+// choice reads one of a few words, in any case.
+func choice(into *string, words ...string) func(string) error {
 	return func(text string) error {
 		*into = strings.ToLower(strings.TrimSpace(text))
 		return require(slices.Contains(words, *into), "it must be one of: "+strings.Join(words, ", "))
 	}
 }
 
-// WebAddress reads a whole http or https URL.
-func WebAddress(into *string) func(string) error {
+// webAddress reads a whole http or https URL.
+func webAddress(into *string) func(string) error {
 	return func(text string) error {
 		*into = strings.TrimSpace(text)
 		u, err := url.Parse(*into)
@@ -147,16 +147,16 @@ func WebAddress(into *string) func(string) error {
 }
 
 var (
-	lifeShape = regexp.MustCompile(`^(\d{1,6}) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)$`)
-	lifeUnits = map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
+	lifetimeShape = regexp.MustCompile(`^(\d{1,6}) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)$`)
+	lifetimeUnits = map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
 )
 
-// Life reads how long something lasts, such as 36h or 7d, up to a year.
-func Life(into *time.Duration) func(string) error {
+// lifetime reads how long something lasts, such as 36h or 7d, up to a year.
+func lifetime(into *time.Duration) func(string) error {
 	return func(text string) error {
-		if match := lifeShape.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); match != nil {
+		if match := lifetimeShape.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); match != nil {
 			count, _ := strconv.ParseInt(match[1], 10, 64)
-			if unit := lifeUnits[match[2][0]]; count > 0 && count <= int64(365*24*time.Hour/unit) {
+			if unit := lifetimeUnits[match[2][0]]; count > 0 && count <= int64(365*24*time.Hour/unit) {
 				*into = time.Duration(count) * unit
 				return nil
 			}
@@ -165,8 +165,8 @@ func Life(into *time.Duration) func(string) error {
 	}
 }
 
-// Between reads a whole number from least to most.
-func Between(into *int, least, most int) func(string) error {
+// between reads a whole number from least to most.
+func between(into *int, least, most int) func(string) error {
 	return func(text string) (err error) {
 		*into, err = strconv.Atoi(strings.TrimSpace(text))
 		return require(err == nil && *into >= least && *into <= most, fmt.Sprintf("it must be a whole number from %d to %d", least, most))

@@ -45,9 +45,10 @@ func (r *room) open(ctx context.Context) finding {
 	ask := request{method: http.MethodPost, path: "/v1/rooms", body: opening{"The operator's self-test", idleMinutes}}
 	_, err := r.call(context.WithoutCancel(ctx), ask, &opened)
 	if refusedWith(err, "members_only") { // only now, so that no other relay is shown the token
-		if ask.seat = strings.Trim(r.Token, " \t\r\n\"'"); ask.seat == "" {
+		if r.Token == "" {
 			return untried("only members open rooms here, and a stranger is rightly refused; to try the rest, put a Pilot token in PARLEY_TOKEN")
 		}
+		ask.seat = r.Token
 		_, err = r.call(context.WithoutCancel(ctx), ask, &opened)
 	}
 	if refusedWith(err, "not_found") && r.offersPilot(ctx) {
