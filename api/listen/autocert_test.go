@@ -71,10 +71,12 @@ func TestARefusedCertificateIsLoggedOnceWithTheFix(t *testing.T) {
 
 func TestThePlainPortOnlyAnswersTheChallengeAndRedirects(t *testing.T) {
 	is := is.New(t)
-	config, _ := plainConfig(t)
+	config, logged := plainConfig(t)
 	l, _ := openDomain(t, config)
 	write(t, filepath.Join(config.DataDir, "certificates", "token+http-01"), []byte("proof"))
 	serve(t, l, hello)
+	// The first try for a certificate writes to the folder, so it must end before the test does.
+	eventually(t, func() bool { return strings.Contains(logged.String(), "point its DNS at") })
 
 	_, body := dialRaw(t, *l.challenge).send("GET /.well-known/acme-challenge/token HTTP/1.1\r\nHost: relay.test:80\r\n\r\n").answer()
 	is.Equal(body, "proof")

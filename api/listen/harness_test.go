@@ -2,7 +2,6 @@ package listen
 
 import (
 	"bufio"
-	"bytes"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -15,12 +14,12 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/matryer/is"
 
+	"parley/api/internal/apitest"
 	"parley/api/internal/memnet"
 )
 
@@ -31,25 +30,8 @@ var hello = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 	io.WriteString(w, "hello")
 })
 
-type logBuffer struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (b *logBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.Write(p)
-}
-
-func (b *logBuffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.String()
-}
-
-func plainConfig(t *testing.T) (Config, *logBuffer) {
-	logged := &logBuffer{}
+func plainConfig(t *testing.T) (Config, *apitest.Output) {
+	logged := &apitest.Output{}
 	return Config{
 		Address:        "127.0.0.1:0",
 		DataDir:        t.TempDir(),
@@ -59,7 +41,7 @@ func plainConfig(t *testing.T) (Config, *logBuffer) {
 	}, logged
 }
 
-func tlsConfig(t *testing.T) (Config, *logBuffer) {
+func tlsConfig(t *testing.T) (Config, *apitest.Output) {
 	config, logged := plainConfig(t)
 	config.CertFile, config.KeyFile = filepath.Join(config.DataDir, "cert.pem"), filepath.Join(config.DataDir, "key.pem")
 	certificate, key := selfSigned(t, "first.test")
@@ -70,7 +52,7 @@ func tlsConfig(t *testing.T) (Config, *logBuffer) {
 
 // bothWays runs a test over plain HTTP and over TLS.
 func bothWays(t *testing.T, test func(*testing.T, Config)) {
-	for name, configure := range map[string]func(*testing.T) (Config, *logBuffer){"plain": plainConfig, "tls": tlsConfig} {
+	for name, configure := range map[string]func(*testing.T) (Config, *apitest.Output){"plain": plainConfig, "tls": tlsConfig} {
 		t.Run(name, func(t *testing.T) {
 			config, _ := configure(t)
 			test(t, config)

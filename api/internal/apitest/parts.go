@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"parley/api"
+	"parley/api/internal/oauth"
 	"parley/api/internal/op"
 	"parley/api/internal/rate"
 	"parley/api/internal/shape"
@@ -27,6 +28,11 @@ func privateField[T any](structPointer any, name string) *T {
 // EnvOf returns the parts that a server's APIs and doors share, such as its
 // memory pools and the sender of nudges.
 func EnvOf(server *api.Server) *op.Env { return *privateField[*op.Env](server, "env") }
+
+// SignInOf returns a server's authorisation server.
+func SignInOf(server *api.Server) *oauth.Server {
+	return *privateField[*oauth.Server](server, "signIn")
+}
 
 func apisOf(server *api.Server) []*op.API { return *privateField[[]*op.API](server, "apis") }
 

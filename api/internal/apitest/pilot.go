@@ -15,9 +15,12 @@ type Account struct {
 // Enrol makes a Pilot account with a setup code.
 func (w *World) Enrol(handle string) *Account {
 	w.T.Helper()
-	issued, err := w.Store.IssueSetup(handle, strings.ToUpper(handle[:1])+handle[1:], false)
-	w.NoErr(err)
-	r := w.Do("POST "+PilotPath+"/setup", "", obj{"code": issued.Secret}).Want(201)
+	return w.enrol(handle, strings.ToUpper(handle[:1])+handle[1:], false)
+}
+
+func (w *World) enrol(handle, label string, replace bool) *Account {
+	w.T.Helper()
+	r := w.Redeem(w.SetupCode(handle, label, replace)).Want(201)
 	return &Account{w, handle, r.Str("token"), Fragment(r.Str("desk"))}
 }
 
@@ -89,10 +92,7 @@ func (m *Account) Revoke(conversation string) {
 // Reissued is the account after a setup code has replaced its secrets.
 func (m *Account) Reissued() *Account {
 	m.World.T.Helper()
-	issued, err := m.World.Store.IssueSetup(m.Handle, "", true)
-	m.World.NoErr(err)
-	r := m.World.Do("POST "+PilotPath+"/setup", "", obj{"code": issued.Secret}).Want(201)
-	return &Account{m.World, m.Handle, r.Str("token"), Fragment(r.Str("desk"))}
+	return m.World.enrol(m.Handle, "", true)
 }
 
 // SetupCode issues a setup code, as the admin does.

@@ -26,8 +26,8 @@ const mcpEvent = "event: message\ndata: "
 // MCP event stream, the JSON is the last message.
 func NewReply(t *testing.T, status int, header http.Header, body []byte) *Reply {
 	r := &Reply{t: t, Status: status, Header: header, Body: body}
-	if _, last, found := strings.Cut(string(body[max(0, bytes.LastIndex(body, []byte(mcpEvent))):]), mcpEvent); found {
-		body = []byte(last)
+	if last := bytes.LastIndex(body, []byte(mcpEvent)); last >= 0 {
+		body = body[last+len(mcpEvent):]
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -38,7 +37,7 @@ type World struct {
 	Store       *store.Store
 	Server      *api.Server
 	Client      *http.Client
-	Log         syncBuffer
+	Log         Output
 	Stop        func()
 }
 
@@ -117,23 +116,6 @@ func (w *World) OnDisk(text string) bool {
 		}
 	}
 	return false
-}
-
-type syncBuffer struct {
-	mu sync.Mutex
-	b  strings.Builder
-}
-
-func (s *syncBuffer) Write(p []byte) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.b.Write(p)
-}
-
-func (s *syncBuffer) String() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.b.String()
 }
 
 // Crash starts again from the files as they are, with nothing saved on the way out.
