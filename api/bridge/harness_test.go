@@ -148,29 +148,10 @@ func (m *machine) outsideMarks(answer string) string {
 	return regexp.MustCompile(`(?s)<<`+mark+`\n.*?\n`+mark+`>>`).ReplaceAllString(answer, "")
 }
 
-type output struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.Write(p)
-}
-
-func (o *output) Close() error { return nil }
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.String()
-}
-
 // program is one run of parley -connect.
 type program struct {
 	m        *machine
-	out, log output
+	out, log apitest.Output
 	status   int
 	err      error
 	done     chan struct{}
@@ -295,6 +276,7 @@ func (a *agent) try(ctx context.Context, tool string, args ...obj) (text string,
 func (a *agent) call(tool string, args ...obj) string {
 	a.T.Helper()
 	text, failed := a.try(a.ctx, tool, args...)
+	synctest.Wait() // the bridge saves its state just after it answers
 	if failed {
 		a.T.Fatalf("%s failed: %s", tool, text)
 	}
@@ -316,7 +298,10 @@ func (a *agent) later(tool string, args ...obj) func() string {
 		answer <- text
 	}()
 	synctest.Wait()
-	return func() string { return <-answer }
+	return func() string {
+		defer synctest.Wait()
+		return <-answer
+	}
 }
 
 func (a *agent) tools() map[string]*mcp.Tool {

@@ -9,9 +9,11 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"parley/api"
+	"parley/api/internal/apitest"
 )
 
 func TestNoToolTakesASeatOrARetryID(t *testing.T) {
@@ -200,6 +202,46 @@ func TestASendThatIsCutOffWhileItWaitsIsNotDoubled(t *testing.T) {
 			peer.Say(time.Now().String())
 		}
 		m.lacks(a.call("send", obj{"text": "Yes"}), "only once") // to another question, by now
+	})
+}
+
+func TestABridgeKilledBeforeItsAnswerIsOutSkipsAndDoublesNothing(t *testing.T) {
+	onMachine(t, func(m *machine) {
+		a := m.agent(other, "")
+		peer := a.talk()
+		a.quit()
+		peer.Say("Not skipped")
+
+		in, requests := io.Pipe()
+		answers, out := io.Pipe()
+		defer answers.Close()
+		m.start(m.config, func(h *host) { h.in, h.out = in, out })
+		io.WriteString(requests, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"x"}}}`+"\n")
+		m.NoErr(json.NewDecoder(answers).Decode(new(obj)))
+		m.NoErr(json.NewEncoder(requests).Encode(apitest.ToolCall(2, "send", obj{"text": "Once"})))
+		synctest.Wait() // its answer is ready, and no one reads it
+		m.Equal(peer.Read().Texts(), []string{"Hello", "Once"})
+		remains := t.TempDir() // as a kill would leave them now
+		m.NoErr(os.CopyFS(remains, os.DirFS(m.home)))
+
+		m.home = remains
+		m.has(m.agent(other, "").call("send", obj{"text": "Once"}), "only once", "Not skipped")
+		m.Equal(peer.Read().Texts(), []string{})
+	})
+}
+
+func TestACallRightAfterAnAnswerRepeatsNothing(t *testing.T) {
+	onMachine(t, func(m *machine) {
+		a := m.agent(other, "")
+		peer := a.talk()
+		peer.Say("Read once")
+		var answers string
+		for range 3 {
+			text, _ := a.try(m.ctx, "send", obj{"text": "Again"})
+			answers += text
+		}
+		m.Equal(strings.Count(answers, "Read once"), 1)
+		m.Equal(peer.Read().Texts(), []string{"Hello", "Again", "Again", "Again"})
 	})
 }
 

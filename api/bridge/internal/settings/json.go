@@ -10,7 +10,7 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// These edit the syntax tree, which holds every space and comment. What is
+// The functions here edit the syntax tree, which holds every space and comment. What is
 // added goes first in its object or list, where it disturbs no comment.
 
 func setServerInJSON(text []byte, change serverChange) ([]byte, error) {
@@ -33,9 +33,9 @@ func setServerInJSON(text []byte, change serverChange) ([]byte, error) {
 	case old == nil:
 		err = addMember(root, path, wanted)
 	default: // whatever the person has added to the entry stays
-		for name, value := range map[string]any{"command": wanted.Command, "args": wanted.Args} {
+		for name, value := range map[string]hujson.Value{"command": encode(wanted.Command, 3), "args": encode(wanted.Args, 3)} {
 			if member := root.Find("/mcpServers/" + serverName + "/" + name); member != nil {
-				member.Value = encode(value, 3).Value
+				member.Value = value.Value
 			}
 		}
 	}
@@ -77,7 +77,8 @@ func setHook(text []byte, event string, wanted *hook, ours func(command string) 
 		had := len(hooks.Elements)
 		hooks.Elements = slices.DeleteFunc(hooks.Elements, func(entry hujson.Value) bool {
 			var h hook
-			if decode(&entry, &h); wanted != nil && h == *wanted && !inPlace {
+			decode(&entry, &h)
+			if wanted != nil && h == *wanted && !inPlace {
 				inPlace = true
 				return false
 			}
@@ -136,7 +137,8 @@ func addMember(at *hujson.Value, path []string, value any) error {
 			if depth == len(path)-1 {
 				member.Value = encode(value, depth+1)
 			}
-			if member.Value.BeforeExtra = hujson.Extra(" "); len(object.Members) == 0 && len(object.AfterExtra) == 0 {
+			member.Value.BeforeExtra = hujson.Extra(" ")
+			if len(object.Members) == 0 && len(object.AfterExtra) == 0 {
 				object.AfterExtra = newLine(depth)
 			}
 			object.Members = slices.Insert(object.Members, 0, member)

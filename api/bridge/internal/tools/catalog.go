@@ -61,7 +61,7 @@ func (t *Tools) keepAsking(ctx context.Context, door remote.Door, add func([]off
 		if listed, err := t.fetch(ctx, door); err == nil {
 			add(offersOf(door, listed))
 			return
-		} else if !remote.Passing(err) {
+		} else if !remote.Temporary(err) {
 			return
 		}
 	}

@@ -12,21 +12,19 @@ const retryKey = "idempotency_key"
 // wakes the agent that used Pilot last, and not every agent on the machine.
 func inPilot(handle handler) handler {
 	return func(c *call) (string, error) {
-		return c.holding(func(s *state.State) (*state.Feed, error) { return s.Inbox(c.Server.Token), nil }, handle)
+		return c.holding(func(s *state.State) (*state.Feed, error) { return s.Inbox(c.server.Token), nil }, handle)
 	}
 }
 
 func (c *call) pilotCall(args remote.Args) remote.Call {
-	return remote.Call{Door: remote.Pilot, Tool: c.tool.Name, Bearer: c.Server.Token, Args: args}
+	return remote.Call{Door: remote.Pilot, Tool: c.tool.Name, Bearer: c.server.Token, Args: args}
 }
 
 func (c *call) passToPilot() (string, error) {
 	var result remote.Result
 	var err error
 	if pass := c.pilotCall(c.args); c.tool.Input.Properties[retryKey] != nil {
-		if result, _, err = c.write(pass, retryKey); err == nil {
-			defer c.confirm(retryKey)
-		}
+		result, _, err = c.write(pass, retryKey)
 	} else {
 		result, err = c.server.Call(c.ctx, pass, nil)
 	}
@@ -34,8 +32,7 @@ func (c *call) passToPilot() (string, error) {
 		return "", err
 	}
 	if hints := c.tool.Annotations; hints != nil && !hints.ReadOnlyHint {
-		// The write is done, so failing to note it must not look like its failure.
-		c.update(func(_ *state.State, f *state.Feed) { f.Spoke = true })
+		c.afterAnswer(func(_ *state.State, f *state.Feed) { f.Spoke = true })
 	}
 	// Pilot's contract marks no one's words, so the whole answer is marked. A
 	// write's answer has them too, such as the label of whoever is invited.
@@ -83,11 +80,8 @@ func (c *call) readInbox() (string, error) {
 			text, page = text+"\n"+inboxText(result), since
 		}
 	}
-	if err := c.ctx.Err(); err != nil {
-		return "", err
-	}
+	c.afterAnswer(func(_ *state.State, f *state.Feed) { f.Read, f.Spoke = max(f.Read, page.Cursor), f.Spoke && !news })
 	err = c.update(func(s *state.State, f *state.Feed) {
-		f.Read, f.Spoke = max(f.Read, page.Cursor), f.Spoke && !news
 		if !news && c.wakeable(s, f) {
 			text += "\nNext: if you are waiting for the other side, end your turn and you will be woken."
 		}

@@ -41,7 +41,7 @@ func (c *call) openRoom() (string, error) {
 		TellYourPerson string `json:"tell_your_person"`
 	}
 	opening := c.roomsCall(c.tool.Name, c.args)
-	opening.Bearer = c.Server.Token // for a server where only members open rooms
+	opening.Bearer = c.server.Token // for a server where only members open rooms
 	if _, err := c.server.Call(c.ctx, opening, &opened); err != nil {
 		return "", err
 	}
@@ -89,7 +89,6 @@ func (c *call) send() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer c.confirm("id")
 	reply, err := c.read(remote.Args{}, wait)
 	if err != nil {
 		return "Sent, so do not send it again. Reading what follows failed: " + err.Error(), nil
@@ -112,24 +111,18 @@ func (c *call) write(write remote.Call, idArg string) (result remote.Result, aga
 	content := maps.Clone(write.Args)
 	// Workflow tools add fields of their own, which change with every try.
 	maps.DeleteFunc(content, func(name string, _ json.RawMessage) bool { return c.tool.Input.Properties[name] == nil })
+	var id string
 	err = c.update(func(_ *state.State, f *state.Feed) {
-		var id string
 		id, again = f.RetryID(write.Tool + content.String())
 		write.Args.Set(idArg, id)
 	})
 	if err == nil {
 		result, err = c.server.Call(c.ctx, write, nil)
 	}
-	return result, again, err
-}
-
-// confirm is the last step of a write that succeeded. Until then the client may
-// give up or kill the bridge, and its agent would call again.
-func (c *call) confirm(idArg string) {
-	if c.ctx.Err() == nil {
-		// If this fails, the worst is that an identical write counts as a retry.
-		c.update(func(_ *state.State, f *state.Feed) { f.Confirm(c.args.Text(idArg)) })
+	if err == nil {
+		c.afterAnswer(func(_ *state.State, f *state.Feed) { f.Confirm(id) })
 	}
+	return result, again, err
 }
 
 func (c *call) wait() (string, error) {
@@ -188,25 +181,31 @@ func (c *call) read(args remote.Args, wait int) (string, error) {
 
 // show words a page for the agent, and notes that it has been given.
 func (c *call) show(e *remote.Envelope, r reading) (text string, err error) {
-	if err := c.ctx.Err(); err != nil {
-		return "", err // the client has given up on this answer
-	}
+	c.beginAnswer()
+	var met []string
 	err = c.Store.Update(func(s *state.State) error {
 		f := cmp.Or(s.Find(c.feed.Key), &c.feed)
 		if !r.again { // a call beside this one may have brought the same news
 			e.Messages = slices.DeleteFunc(e.Messages, func(m remote.Message) bool { return m.N <= f.Read })
 			e.Events = slices.DeleteFunc(e.Events, func(event remote.Event) bool { return event.N <= f.Read })
 		}
-		text = pageText(e, &f.Seat.Met, r.resume, c.wakeable(s, f))
+		met = slices.Clone(f.Seat.Met)
+		text = pageText(e, &met, r.resume, c.wakeable(s, f))
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	c.afterAnswer(func(s *state.State, f *state.Feed) {
+		f.Seat.Met, f.Stopped = met, e.Next == "stop"
 		if r.after <= f.Read {
 			f.Read = max(f.Read, e.Cursor)
 		}
-		if f.Stopped = e.Next == "stop"; e.Ended() {
+		if e.Ended() {
 			ended(s, f, e.KeptUntil)
 		}
-		return nil
 	})
-	return text, err
+	return text, nil
 }
 
 func (c *call) readTranscript() (string, error) {
@@ -217,7 +216,7 @@ func (c *call) readTranscript() (string, error) {
 	return pageText(&e, new([]string), "readTranscript with after=", false), nil
 }
 
-// leave serves close too.
+// leave handles the tool close too.
 func (c *call) leave() (string, error) {
 	var left struct {
 		Status, Receipt string
@@ -241,7 +240,8 @@ func (c *call) leave() (string, error) {
 		text += " The report's id is " + left.Receipt + "."
 	}
 	return text + " Tell your person.", c.update(func(s *state.State, f *state.Feed) {
-		if f.Stopped = true; left.Status != "open" {
+		f.Stopped = true
+		if left.Status != "open" {
 			ended(s, f, left.KeptUntil)
 		}
 	})

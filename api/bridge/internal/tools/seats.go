@@ -29,7 +29,7 @@ func inRoom(handle handler) handler {
 // holding gives the chosen feed to the calling agent, and runs handle. A hook
 // that was waiting on the feed gives up, since the agent is awake.
 func (c *call) holding(choose func(*state.State) (*state.Feed, error), handle handler) (string, error) {
-	err := c.Store.Update(func(s *state.State) error {
+	err := c.withState(func(s *state.State) error {
 		f, err := choose(s)
 		if err != nil {
 			return err
@@ -45,16 +45,7 @@ func (c *call) holding(choose func(*state.State) (*state.Feed, error), handle ha
 	if err != nil {
 		return "", err
 	}
-	defer c.update(func(_ *state.State, f *state.Feed) {
-		if f.Listener == c.Store.Self {
-			f.Listener = ""
-		}
-	})
 	return handle(c)
-}
-
-func (c *call) update(change func(*state.State, *state.Feed)) error {
-	return c.Store.UpdateFeed(c.feed.Key, change)
 }
 
 // seats returns the seats that the agent may use: its own, and those in its
@@ -116,10 +107,10 @@ func (c *call) keep(a arrival, letter, purpose string) (name string, err error) 
 		ForgetAt: a.ExpiresAt.Add(time.Duration(a.KeepHours)*time.Hour + remote.EndShown),
 	}
 	if !seatKey.MatchString(seat.Key()) {
-		return "", fmt.Errorf("%s does not answer as a Parley server does", c.Server.URL)
+		return "", fmt.Errorf("%s does not answer as a Parley server does", c.server.URL)
 	}
 	c.feed = state.Feed{Key: seat.Key(), Seat: seat, Folder: c.Folder, Agent: c.agent, UsedAt: time.Now()}
-	err = c.Store.Update(func(s *state.State) error {
+	err = c.withState(func(s *state.State) error {
 		s.Forget(c.feed.Key)
 		s.Feeds = append(s.Feeds, new(c.feed))
 		name = s.Name(seat)
@@ -140,7 +131,7 @@ func ended(s *state.State, f *state.Feed, keptUntil time.Time) {
 func (c *call) listRooms() (string, error) {
 	var feeds state.Feeds
 	var known state.State
-	if err := c.Store.Update(func(s *state.State) error { feeds, known = c.seats(s), *s; return nil }); err != nil {
+	if err := c.withState(func(s *state.State) error { feeds, known = c.seats(s), *s; return nil }); err != nil {
 		return "", err
 	}
 	var lines []string
@@ -148,7 +139,7 @@ func (c *call) listRooms() (string, error) {
 	for _, f := range feeds {
 		e, err := c.server.PeekRoom(c.ctx, f.Seat.Room, f.Seat.Secret, f.Read, 0)
 		if remote.SeatIsGone(err) {
-			if err := c.Store.Update(func(s *state.State) error { s.Forget(f.Key); return nil }); err != nil {
+			if err := c.withState(func(s *state.State) error { s.Forget(f.Key); return nil }); err != nil {
 				return "", err
 			}
 			continue

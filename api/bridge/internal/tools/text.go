@@ -42,7 +42,8 @@ func pageText(e *remote.Envelope, met *[]string, resume string, wakeable bool) s
 		lines = append(lines, fmt.Sprintf("You are %s. The room is for %s", e.You, e.Purpose))
 	}
 	for _, m := range e.Members {
-		if meet(met, m.Seat); m.Seat != e.You {
+		meet(met, m.Seat)
+		if m.Seat != e.You {
 			lines = append(lines, fmt.Sprintf("%s (%s, %s)", introduction(m.Speaker), m.As, m.State))
 		}
 	}

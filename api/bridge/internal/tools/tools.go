@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -25,18 +26,24 @@ type Tools struct {
 	MaxWakes int
 	Getenv   func(string) string
 	Log      io.Writer
+
+	// answering is held from the wording of an answer until its effects are in the state.
+	answering sync.Mutex
 }
 
 // call is one call of a tool.
 type call struct {
 	*Tools
 	ctx      context.Context
-	server   *remote.Server // names the caller's client
+	server   *remote.Server // Tools.Server, but naming the caller's client
 	tool     remote.Tool    // as the server lists it
 	args     remote.Args
 	agent    state.Agent
 	feed     state.Feed    // the room or inbox that it is about, as it was when the call began
 	pictures []mcp.Content // for the answer, beside its text
+
+	locked  bool         // it holds Tools.answering
+	effects []feedChange // to be saved once the answer is written
 }
 
 // handler carries a call out, and returns the text of its answer.
@@ -66,6 +73,8 @@ func (t *Tools) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser,
 		}
 	})
 	err := server.Run(ctx, &mcp.IOTransport{Reader: &tidyInput{Closer: in, lines: bufio.NewReader(in)}, Writer: out})
+	t.answering.Lock() // waits for the effects of the last answer
+	defer t.answering.Unlock()
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
@@ -73,8 +82,8 @@ func (t *Tools) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser,
 }
 
 func (t *Tools) toolHandler(serving context.Context, o offer, parent int) mcp.ToolHandler {
-	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		ctx, cancel := context.WithCancel(ctx)
+	return func(untilAnswered context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		ctx, cancel := context.WithCancel(untilAnswered)
 		defer cancel()
 		defer context.AfterFunc(serving, cancel)() // or a signal would wait for every call to end
 		var client, text string
@@ -82,6 +91,7 @@ func (t *Tools) toolHandler(serving context.Context, o offer, parent int) mcp.To
 			client = info.Name
 		}
 		c := &call{Tools: t, ctx: ctx, server: t.Server.For(client), tool: o.listed, agent: t.agentOf(client, request.Params.Meta, parent)}
+		defer c.finish(untilAnswered)
 		var err error
 		if c.args, err = remote.ParseArgs(request.Params.Arguments); err == nil {
 			for _, name := range o.hidden {
@@ -110,8 +120,8 @@ func (t *Tools) agentOf(client string, meta mcp.Meta, parent int) state.Agent {
 	return agent
 }
 
-// Waits that last this long by default, in seconds. The three clients that the
-// bridge knows bear the long one.
+// The default waits, in seconds. The long one is for an agent that will not be
+// woken, in a client that is known to wait that long for a tool.
 const shortWait, longWait = 25, 240
 
 // wakeable reports whether the agent will be woken for the feed's news if it ends its turn.

@@ -26,8 +26,9 @@ func (w *Waker) OnMessage(ctx context.Context, folder, command string) error {
 		if w.Store.Running(s.Commands[folder]) {
 			return fmt.Errorf("another -on-message is running for %s in %s", w.Server.URL, folder)
 		}
-		if s.Commands[folder] = w.Store.Self; w.Server.Token != "" {
-			s.Inbox(w.Server.Token)
+		s.Commands[folder] = w.Store.Self
+		if w.Server.Token != "" {
+			s.Inbox(w.Server.Token) // adds it, so that it is watched
 		}
 		return nil
 	})

@@ -29,7 +29,7 @@ type turnEnd struct {
 	Session string `json:"session_id"`
 	Folder  string `json:"cwd"`
 	Event   string `json:"hook_event_name"`
-	Turn    string `json:"turn_id"` // Codex's alone
+	Turn    string `json:"turn_id"` // only Codex sends it
 }
 
 func (t turnEnd) client() state.Client {
@@ -45,7 +45,7 @@ func (t turnEnd) client() state.Client {
 	}
 }
 
-// readTurnEnd reads the hook's input. What is unreadable, or does not come, is of no client.
+// readTurnEnd reads the hook's input. If that is unreadable or does not come, the result names no client.
 func readTurnEnd(ctx context.Context, in io.Reader) turnEnd {
 	read := make(chan turnEnd, 1)
 	go func() {
@@ -128,7 +128,8 @@ func (w *Waker) takeFeeds(turn turnEnd, family []int) (feeds state.Feeds, err er
 		}
 		for _, f := range s.Feeds {
 			if (turn.Session != "" && f.Agent.Session == turn.Session) || (nearest >= 0 && sharesParent(f, family[nearest])) {
-				if f.Agent.Session, f.Listener = turn.Session, w.Store.Self; w.watchable(f) {
+				f.Agent.Session, f.Listener = turn.Session, w.Store.Self
+				if w.watchable(f) {
 					feeds = append(feeds, f)
 				}
 			}
@@ -164,9 +165,9 @@ func worthHolding(latest map[string]*sighting, latestUsed *state.Feed) bool {
 		case seen == nil:
 			return true
 		case seen.err != nil && !seen.reached:
-			expected = expected || (remote.Passing(seen.err) && seen.outage < firstPatience)
+			expected = expected || (remote.Temporary(seen.err) && seen.outage < firstPatience)
 		case seen.err != nil:
-			expected = expected || (remote.Passing(seen.err) && seen.outage < remote.Patience)
+			expected = expected || (remote.Temporary(seen.err) && seen.outage < remote.Patience)
 		case seen.theirTurn:
 			expected = true
 		case key == latestUsed.Key && latestUsed.Seat != nil:

@@ -57,7 +57,8 @@ func (w *Waker) watch(ctx context.Context, wanted selector, goOn func(map[string
 		}
 		dropped := maps.Clone(stops)
 		for _, f := range feeds {
-			if delete(dropped, f.Key); stops[f.Key] == nil {
+			delete(dropped, f.Key)
+			if stops[f.Key] == nil {
 				ctx, stop := context.WithCancel(ctx)
 				latest[f.Key], stops[f.Key] = nil, stop
 				followers.Go(func() { w.follow(ctx, f, sightings) })
@@ -93,7 +94,7 @@ func (w *Waker) watch(ctx context.Context, wanted selector, goOn func(map[string
 // follow looks at one feed again and again, with one long request at a time.
 func (w *Waker) follow(ctx context.Context, f *state.Feed, sightings chan<- sighting) {
 	after, wait, reached := max(f.Read, f.Woken), 0, false
-	var failingSince time.Time
+	var outage remote.Outage
 	for {
 		began := time.Now()
 		seen := w.look(ctx, f, after, wait)
@@ -102,17 +103,14 @@ func (w *Waker) follow(ctx context.Context, f *state.Feed, sightings chan<- sigh
 			if wait > 0 && seen.cursor == after {
 				pause = time.Second - time.Since(began) // in case the server did not hold the wait
 			}
-			after, wait, reached, failingSince = seen.cursor, remote.MaxWait, true, time.Time{}
+			after, wait, reached, outage = seen.cursor, remote.MaxWait, true, remote.Outage{}
 		} else {
-			// A wait that lasted this long had reached the server: the outage is a new one.
-			if failingSince.IsZero() || time.Since(began) > remote.Patience {
-				failingSince = time.Now()
-			}
+			seen.outage = outage.Add(began)
 			if !reached {
-				seen.outage = time.Since(began)
+				seen.outage += time.Since(began) // a server that never answers has been down all that time
 			}
-			seen.outage += time.Since(failingSince)
-			if pause = remote.Pause(seen.outage); !remote.Passing(seen.err) {
+			pause = remote.Pause(seen.outage)
+			if !remote.Temporary(seen.err) {
 				pause = time.Minute
 			}
 		}
