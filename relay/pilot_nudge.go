@@ -51,6 +51,16 @@ func (a *Account) nudges(text string) []Nudge {
 	return Nudge{Text: text, Handle: a.Handle}.copiesFor(a.NudgeURL, a.Devices)
 }
 
+// NudgeTargets returns a nudge with no text for each of those places.
+func (a *Account) NudgeTargets() []Nudge { return a.nudges("") }
+
+// ChangeDevices adds or removes one of the person's devices.
+func (a *Account) ChangeDevices(change DeviceChange) {
+	if a.Devices = change.applyTo(a.Devices); !a.wantsNudges() {
+		a.Pending = nil
+	}
+}
+
 // Expect notes that something unread waits for the account, if its person wants
 // nudges. It reports whether the account changed.
 func (a *Account) Expect(kind PendingKind, subject ID, event uint64, now time.Time) bool {

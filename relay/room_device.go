@@ -2,23 +2,6 @@ package relay
 
 import "time"
 
-// mustChooseNudges refuses all but a person at the watch page. Their seat may
-// have left, since they still want to hear how the room ends.
-func (r *Room) mustChooseNudges(v Viewer) error {
-	if v.Watching {
-		return r.mustBeOpen()
-	}
-	return r.mustWatch(v)
-}
-
-// NudgesFor addresses a text to every place where the viewer wants nudges.
-func (r *Room) NudgesFor(v Viewer, text string) ([]Nudge, error) {
-	if err := r.mustChooseNudges(v); err != nil {
-		return nil, err
-	}
-	return r.nudges(&r.Seats[v.Seat], text), nil
-}
-
 // ChangeDevices adds or removes one of the viewer's devices.
 func (r *Room) ChangeDevices(v Viewer, change DeviceChange, now time.Time) error {
 	if err := r.mustChooseNudges(v); err != nil {

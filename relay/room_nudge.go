@@ -5,6 +5,24 @@ import (
 	"time"
 )
 
+// mustChooseNudges refuses all but a person at the watch page. Their seat may
+// have left, since they still want to hear how the room ends.
+func (r *Room) mustChooseNudges(v Viewer) error {
+	if v.Watching {
+		return r.mustBeOpen()
+	}
+	return r.mustWatch(v)
+}
+
+// NudgeTargets returns a nudge with no text for each place where the viewer
+// wants nudges.
+func (r *Room) NudgeTargets(v Viewer) ([]Nudge, error) {
+	if err := r.mustChooseNudges(v); err != nil {
+		return nil, err
+	}
+	return r.nudges(&r.Seats[v.Seat], ""), nil
+}
+
 // SetNudge sets where a seat's person is nudged; the empty URL stops it.
 func (r *Room) SetNudge(v Viewer, url string, now time.Time) error {
 	if err := r.mustChooseNudges(v); err != nil {

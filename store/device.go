@@ -2,21 +2,20 @@ package store
 
 import "parley/relay"
 
-// RoomNudges addresses a text to every place where the holder of a watch link
-// wants nudges.
-func (s *Store) RoomNudges(p Pass, text string) ([]relay.Nudge, error) {
+// RoomNudgeTargets lists the places where the holder of a watch link is nudged.
+func (s *Store) RoomNudgeTargets(p Pass) ([]relay.Nudge, error) {
 	return read(s, func(t *txn) ([]relay.Nudge, error) {
 		room, viewer, err := t.authorizeInRoom(p)
 		if err != nil {
 			return nil, err
 		}
-		return room.NudgesFor(viewer, text)
+		return room.NudgeTargets(viewer)
 	})
 }
 
-// DeskNudges is RoomNudges for the holder of a desk link.
-func (s *Store) DeskNudges(secret relay.Hash, text string) ([]relay.Nudge, error) {
-	return read(s, asPerson(secret, func(_ *txn, a relay.Actor) ([]relay.Nudge, error) { return a.NudgesFor(text), nil }))
+// DeskNudgeTargets is RoomNudgeTargets for the holder of a desk link.
+func (s *Store) DeskNudgeTargets(secret relay.Hash) ([]relay.Nudge, error) {
+	return read(s, asPerson(secret, func(_ *txn, a relay.Actor) ([]relay.Nudge, error) { return a.NudgeTargets(), nil }))
 }
 
 // ChangeRoomDevices adds or removes a device of the holder of a watch link. It
@@ -28,7 +27,7 @@ func (s *Store) ChangeRoomDevices(p Pass, change relay.DeviceChange) ([]relay.Nu
 		}
 		t.saveRoom(room)
 		t.erased = true // adding a device may push the oldest out
-		return room.NudgesFor(v, "")
+		return room.NudgeTargets(v)
 	})
 }
 
@@ -36,7 +35,7 @@ func (s *Store) ChangeRoomDevices(p Pass, change relay.DeviceChange) ([]relay.Nu
 func (s *Store) ChangeDeskDevices(secret relay.Hash, change relay.DeviceChange) ([]relay.Nudge, error) {
 	return write(s, asPerson(secret, func(t *txn, a relay.Actor) ([]relay.Nudge, error) {
 		t.changeAccountDevices(a.Account, change)
-		return a.NudgesFor(""), nil
+		return a.NudgeTargets(), nil
 	}))
 }
 

@@ -8,8 +8,8 @@ import (
 	"parley/relay"
 )
 
-// TestText is what "Send a test" sends.
-const TestText = "Parley: this is a test. Nudges will reach you here."
+// testText is what "Send a test" sends.
+const testText = "Parley: this is a test. Nudges will reach you here."
 
 // Settings tells a page where its person is nudged.
 type Settings struct {
@@ -46,8 +46,8 @@ type TestResult struct {
 	Problem string `json:"problem,omitzero" doc:"Why it was not delivered, for a person to read."`
 }
 
-// Test posts each nudge once and waits for the answers, so that a person can be
-// told what is wrong. address is the caller's, which is charged for it.
+// Test posts once to each target and waits for the answers, so that a person can
+// be told what is wrong. address is the caller's, which is charged for it.
 func (n *Sender) Test(ctx context.Context, address string, nudges []relay.Nudge) (Tested, error) {
 	if len(nudges) == 0 {
 		return Tested{}, relay.Refuse(relay.BadRequest, "There is nowhere to send a test. Turn nudges on first.")
@@ -58,6 +58,7 @@ func (n *Sender) Test(ctx context.Context, address string, nudges []relay.Nudge)
 	tested := Tested{make([]TestResult, len(nudges))}
 	var posts sync.WaitGroup
 	for i, nudge := range nudges {
+		nudge.Text = testText
 		posts.Go(func() { tested.Results[i] = n.testOne(ctx, nudge) })
 	}
 	posts.Wait()

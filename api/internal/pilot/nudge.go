@@ -25,12 +25,12 @@ func (h *handlers) nudgeOperations() []*op.Operation {
 }
 
 func (h *handlers) readNudges(c *op.Call, _ *struct{}) (nudge.Settings, error) {
-	nudges, err := h.store.DeskNudges(c.Secret, "")
+	nudges, err := h.store.DeskNudgeTargets(c.Secret)
 	return h.env.Nudger.SettingsOf(nudges), err
 }
 
 func (h *handlers) testNudges(c *op.Call, _ *struct{}) (nudge.Tested, error) {
-	nudges, err := h.store.DeskNudges(c.Secret, nudge.TestText)
+	nudges, err := h.store.DeskNudgeTargets(c.Secret)
 	if err != nil {
 		return nudge.Tested{}, err
 	}

@@ -41,12 +41,12 @@ func (h *handlers) setNudge(c *op.Call, in *nudgeInput) (nudgeSet, error) {
 }
 
 func (h *handlers) readNudges(c *op.Call, _ *inRoom) (nudge.Settings, error) {
-	nudges, err := h.store.RoomNudges(passOf(c), "")
+	nudges, err := h.store.RoomNudgeTargets(passOf(c))
 	return h.env.Nudger.SettingsOf(nudges), err
 }
 
 func (h *handlers) testNudges(c *op.Call, _ *inRoom) (nudge.Tested, error) {
-	nudges, err := h.store.RoomNudges(passOf(c), nudge.TestText)
+	nudges, err := h.store.RoomNudgeTargets(passOf(c))
 	if err != nil {
 		return nudge.Tested{}, err
 	}
