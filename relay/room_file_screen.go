@@ -2,7 +2,6 @@ package relay
 
 import (
 	"bytes"
-	"unicode/utf8"
 
 	"parley/relay/internal/screen"
 )
@@ -36,11 +35,11 @@ func (s *FileScreen) Write(text []byte) (int, error) {
 	if err := s.check(s.held[:end]); err != nil {
 		return 0, err
 	}
-	done := s.held[:next]
-	if ends := bytes.Count(done, []byte("\n")); ends > 0 {
-		s.lines, s.columns = s.lines+ends, 0
+	ended, rest := screen.CountLines(string(s.held[:next]))
+	if ended > 0 {
+		s.lines, s.columns = s.lines+ended, 0
 	}
-	s.columns += utf8.RuneCount(done[bytes.LastIndexByte(done, '\n')+1:])
+	s.columns += rest
 	s.held = s.held[:copy(s.held, s.held[next:])]
 	return len(text), nil
 }

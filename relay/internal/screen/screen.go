@@ -20,10 +20,15 @@ type Finding struct {
 
 // locate sets Line and Column from a position in bytes.
 func (f *Finding) locate(sent string, at int) {
-	before := strings.ReplaceAll(sent[:at], "\r\n", "\n")
-	f.at = at
-	f.Line = 1 + strings.Count(before, "\n") + strings.Count(before, "\r")
-	f.Column = 1 + utf8.RuneCountInString(before[strings.LastIndexAny(before, "\r\n")+1:])
+	ended, rest := CountLines(sent[:at])
+	f.at, f.Line, f.Column = at, ended+1, rest+1
+}
+
+// CountLines counts the lines that end in s, with LF, CR or both, and the code
+// points after the last of them.
+func CountLines(s string) (ended, rest int) {
+	ended = strings.Count(s, "\n") + strings.Count(s, "\r") - strings.Count(s, "\r\n")
+	return ended, utf8.RuneCountInString(s[strings.LastIndexAny(s, "\r\n")+1:])
 }
 
 func (f *Finding) Error() string { return "it holds what looks like " + f.What }
