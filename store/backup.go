@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"runtime/debug"
 	"slices"
 )
@@ -106,12 +105,12 @@ func writeBackup(w io.Writer, c commitInFile) (err error) {
 // damage there is no reason to refuse one.
 func neverBackedUp(name bucketName) bool {
 	spec, ok := findBucket(name)
-	return !ok || reflect.ValueOf(spec.backup).Pointer() == reflect.ValueOf(noKeys).Pointer()
+	return !ok || spec.backup == noKeys
 }
 
 // isBackedUp takes the keys that lead to a record or a child bucket. A child
 // goes in whole or not at all.
 func isBackedUp(keys [][]byte) bool {
 	spec, _ := findBucket(bucketName(keys[0]))
-	return spec.backup(keys[1])
+	return spec.backup == everyKey || (spec.backup == someKeys && spec.backupKeeps(keys[1]))
 }

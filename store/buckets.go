@@ -19,8 +19,8 @@ const (
 )
 
 var engineBuckets = []bucketSpec{
-	{name: meta, since: 1, backup: metaIsBackedUp, check: checkMeta, erasedBy: neverErased},
-	{name: deadlines, since: 1, backup: deadlineIsBackedUp, index: true, check: checkDeadlines, erasedBy: "updateIndexes"},
+	{name: meta, since: 1, backup: someKeys, backupKeeps: metaIsBackedUp, check: checkMeta, erasedBy: neverErased},
+	{name: deadlines, since: 1, backup: someKeys, backupKeeps: deadlineIsBackedUp, index: true, check: checkDeadlines, erasedBy: "updateIndexes"},
 	{name: stamps, since: 2, backup: noKeys, check: checkStamps, erasedBy: neverErased},
 }
 

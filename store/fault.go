@@ -32,14 +32,7 @@ func catch(err *error) {
 		} else if bytes.Contains(stack, []byte("go.etcd.io/bbolt")) {
 			*err = damaged(fmt.Sprintf("a page makes no sense to bbolt (%v)", cause))
 		} else {
-			*err = &panicError{cause, stack}
+			*err = fmt.Errorf("panic: %v\n%s", cause, stack)
 		}
 	}
 }
-
-type panicError struct {
-	cause any
-	stack []byte
-}
-
-func (e *panicError) Error() string { return fmt.Sprintf("panic: %v\n%s", e.cause, e.stack) }

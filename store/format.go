@@ -20,22 +20,10 @@ func createFormat1(t *txn) {
 	t.bucket(meta).put(signingKey, seed)
 }
 
-// format2Steps fill in what format 2 adds to the records of format 1. They run
-// in this order.
-var format2Steps = []func(*txn){
-	// Rooms
-	upgradeRoomsToFormat2,
-
-	// Pilot
-	(*txn).indexWaiting,
-
-	// OAuth
-}
-
+// upgradeToFormat2 fills in what format 2 adds to the records of format 1.
 func upgradeToFormat2(t *txn) {
-	for _, step := range format2Steps {
-		step(t)
-	}
+	upgradeRoomsToFormat2(t)
+	t.indexWaiting()
 }
 
 func mustKnowFormat(format int) error {

@@ -91,13 +91,11 @@ func (t *txn) dismissRequestsAbout(a *relay.Account, other string) {
 
 // Unblock lifts a block, if there is one. Only the person can.
 func (s *Store) Unblock(secret relay.Hash, handle string) error {
-	_, err := write(s, asPerson(secret, func(t *txn, a relay.Actor) (struct{}, error) {
+	return s.updateAsPerson(secret, func(t *txn, a relay.Actor) {
 		if t.hasBlocked(a.Handle, handle) {
 			t.bucket(blocks).remove(blockKey(a.Handle, handle))
 			t.erased = true
 			t.wake(AccountTopic(a.Handle))
 		}
-		return struct{}{}, nil
-	}))
-	return err
+	})
 }

@@ -85,6 +85,15 @@ func asPerson[T any](secret relay.Hash, step func(*txn, relay.Actor) (T, error))
 	})
 }
 
+// updateAsPerson runs a writing step that needs the desk link and has no result.
+func (s *Store) updateAsPerson(secret relay.Hash, step func(*txn, relay.Actor)) error {
+	_, err := write(s, asPerson(secret, func(t *txn, a relay.Actor) (struct{}, error) {
+		step(t, a)
+		return struct{}{}, nil
+	}))
+	return err
+}
+
 // asPersonIn is asPerson for a step in one of the person's conversations.
 func asPersonIn[T any](secret relay.Hash, id relay.ID, step func(*txn, relay.Actor, *relay.Conversation) (T, error)) func(*txn) (T, error) {
 	return asPerson(secret, func(t *txn, _ relay.Actor) (T, error) { return asParty(secret, id, relay.NotFound, step)(t) })
@@ -143,11 +152,9 @@ func (s *Store) Configure(secret relay.Hash, settings relay.Settings) (*relay.Ac
 
 // Dismiss takes a request off the desk without granting it, and tells the agent.
 func (s *Store) Dismiss(secret relay.Hash, request relay.ID) error {
-	_, err := write(s, asPerson(secret, func(t *txn, a relay.Actor) (struct{}, error) {
+	return s.updateAsPerson(secret, func(t *txn, a relay.Actor) {
 		t.dismissRequest(a.Account, request)
-		return struct{}{}, nil
-	}))
-	return err
+	})
 }
 
 func (t *txn) dismissRequest(a *relay.Account, request relay.ID) {
@@ -158,11 +165,9 @@ func (t *txn) dismissRequest(a *relay.Account, request relay.ID) {
 
 // DismissNotice takes a notice off the desk.
 func (s *Store) DismissNotice(secret relay.Hash, notice relay.ID) error {
-	_, err := write(s, asPerson(secret, func(t *txn, a relay.Actor) (struct{}, error) {
+	return s.updateAsPerson(secret, func(t *txn, a relay.Actor) {
 		if a.DismissNotice(notice) {
 			t.saveAccount(a.Account)
 		}
-		return struct{}{}, nil
-	}))
-	return err
+	})
 }

@@ -8,7 +8,7 @@ import (
 	"parley/relay"
 )
 
-func grantKey(handle string, id relay.ID) []byte { return append([]byte(handle+"/"), id[:]...) }
+func grantKey(handle string, id relay.ID) []byte { return append(accountPrefix(handle), id[:]...) }
 
 func grantIndexEntries(g *relay.Grant) []indexEntry {
 	if g == nil {
@@ -39,7 +39,7 @@ func (t *txn) grantWith(secret relay.Hash) *relay.Grant {
 
 // grantsOf lists an account's grants, oldest first.
 func (t *txn) grantsOf(handle string) (all []*relay.Grant) {
-	prefix := []byte(handle + "/")
+	prefix := accountPrefix(handle)
 	for _, value := range t.bucket(grants).ascend(prefix, prefix) {
 		all = append(all, decode[relay.Grant](value))
 	}
@@ -197,11 +197,9 @@ func (s *Store) Assistants(desk relay.Hash) ([]*relay.Grant, error) {
 
 // Disconnect ends one of a person's grants, if it is still there.
 func (s *Store) Disconnect(desk relay.Hash, id relay.ID) error {
-	_, err := write(s, asPerson(desk, func(t *txn, a relay.Actor) (struct{}, error) {
+	return s.updateAsPerson(desk, func(t *txn, a relay.Actor) {
 		if g := t.grant(grantKey(a.Handle, id)); g != nil {
 			t.deleteGrant(g)
 		}
-		return struct{}{}, nil
-	}))
-	return err
+	})
 }

@@ -23,8 +23,9 @@ type bucketSpec struct {
 	name  bucketName
 	since int // the format whose migration creates it
 
-	// backup says which keys go into a backup: usually everyKey or noKeys.
-	backup func(key []byte) bool
+	// backup says which keys go into a backup. For someKeys, backupKeeps picks them.
+	backup      backupRule
+	backupKeeps func(key []byte) bool
 
 	// index marks a bucket that holds only the index entries of other records.
 	// Check compares it with the entries that those records list.
@@ -44,8 +45,14 @@ type bucketSpec struct {
 
 const neverErased = "never erased"
 
-func everyKey([]byte) bool { return true }
-func noKeys([]byte) bool   { return false }
+// backupRule has no valid zero value, so that a new bucket has to choose.
+type backupRule int
+
+const (
+	noKeys backupRule = iota + 1
+	someKeys
+	everyKey
+)
 
 // section is the first byte of a key in a room's or a conversation's bucket.
 // It says what kind of value the key has.

@@ -65,7 +65,7 @@ func TestEveryBucketSectionAndDeadlineKindIsDeclaredOnce(t *testing.T) {
 		if spec.since < 1 || spec.since > len(migrations) {
 			t.Errorf("%s: since is %d, and no migration makes that format", spec.name, spec.since)
 		}
-		if spec.backup == nil || (spec.check == nil && !spec.index) {
+		if spec.backup == 0 || (spec.backup == someKeys) != (spec.backupKeeps != nil) || (spec.check == nil && !spec.index) {
 			t.Errorf("%s must say how it is backed up and checked", spec.name)
 		}
 		if spec.erasedBy != neverErased && !slices.Contains(functions, spec.erasedBy) {
