@@ -33,3 +33,9 @@ func ScaledCaps(scale float64) Caps {
 func Scale(limit int, scale float64) int {
 	return int(min(max(1, math.Round(float64(limit)*scale)), math.MaxInt/2))
 }
+
+// appendBounded appends, dropping the oldest past limit.
+func appendBounded[T any](list []T, item T, limit int) []T {
+	list = append(list, item)
+	return list[max(0, len(list)-limit):]
+}

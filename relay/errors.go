@@ -45,9 +45,6 @@ func Postpone(code Code, delay time.Duration, format string, args ...any) *Error
 	return &Error{Code: code, Message: message, RetryAfter: seconds}
 }
 
-// ceil counts the units in d, rounding up.
-func ceil(d, unit time.Duration) int { return int((d + unit - 1) / unit) }
-
 // plural writes a number with its noun, as in "1 message" or "2 messages".
 func plural(n int, noun string) string {
 	if n == 1 {

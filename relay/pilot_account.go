@@ -2,6 +2,7 @@ package relay
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -67,4 +68,27 @@ func ReadHandle(typed string) (string, error) {
 func (a *Account) Revoke() {
 	a.Token, a.Desk = Hash{}, Hash{}
 	a.Requests, a.NudgeURL, a.Devices, a.Pending = nil, "", nil, nil
+}
+
+// Deadline is when the account's next nudge is due or Settle next has something
+// to drop, or else the zero time.
+func (a *Account) Deadline() (deadline time.Time) {
+	for _, p := range a.Pending {
+		deadline = earliest(deadline, p.due())
+	}
+	for _, n := range a.Notices {
+		deadline = earliest(deadline, n.expiresAt())
+	}
+	for _, r := range a.Requests {
+		if r.Kind == RequestInvite {
+			deadline = earliest(deadline, r.expiresAt())
+		}
+	}
+	return deadline
+}
+
+// Settle drops the notices and requests whose time is up.
+func (a *Account) Settle(now time.Time) {
+	a.Notices = slices.DeleteFunc(a.Notices, func(n Notice) bool { return !now.Before(n.expiresAt()) })
+	a.DropRequests(func(r Request) bool { return r.Kind == RequestInvite && !now.Before(r.expiresAt()) })
 }

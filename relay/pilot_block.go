@@ -8,7 +8,8 @@ type Block struct {
 	At     time.Time `json:"at"`
 }
 
-// Blocking says how an invitation met a block. Lifting the block does not undo it.
+// Blocking says whether the invitee blocked the inviter before or after an
+// invitation was sent. Lifting the block does not undo it.
 type Blocking string
 
 const (

@@ -16,7 +16,7 @@ const (
 	closedSuperseded ClosedStatus = "superseded" // by a later agreement
 )
 
-// Closure is the end of a proposal.
+// Closure says who closed a proposal, when and why.
 type Closure struct {
 	Status     ClosedStatus `json:"status"`
 	By         string       `json:"by"`

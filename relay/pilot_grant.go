@@ -34,8 +34,8 @@ const (
 	lastUsePrecision = time.Minute
 )
 
-// Grant is a person's leave for one client to act as their assistant. It starts
-// as an authorisation code, which the client trades for tokens.
+// Grant is a person's permission for one client to act as their assistant. It
+// starts as an authorisation code, which the client trades for tokens.
 type Grant struct {
 	ID           ID        `json:"id"`
 	Handle       string    `json:"handle"`
@@ -142,8 +142,8 @@ func (g *Grant) Exchange(verifier, redirect string, now time.Time) (Tokens, erro
 	return g.issue(first, rand.Text(), now), nil
 }
 
-// Refresh trades the current refresh token for new tokens. The one before it is
-// a retry for as long as the tokens that it was answered with lie unused.
+// Refresh trades the current refresh token for new tokens. Until those are first
+// used, the same refresh token counts as a retry, and gets them again.
 func (g *Grant) Refresh(token string, now time.Time) (Tokens, error) {
 	switch presented := HashOf(token); {
 	case presented == g.Current.Refresh:

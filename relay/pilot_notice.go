@@ -77,9 +77,3 @@ func (a *Account) DismissNotice(id ID) bool {
 }
 
 func (n Notice) expiresAt() time.Time { return n.At.Add(noticeLifetime) }
-
-// Settle drops the notices and requests whose time is up.
-func (a *Account) Settle(now time.Time) {
-	a.Notices = slices.DeleteFunc(a.Notices, func(n Notice) bool { return !now.Before(n.expiresAt()) })
-	a.DropRequests(func(r Request) bool { return r.Kind == RequestInvite && !now.Before(r.expiresAt()) })
-}

@@ -95,23 +95,6 @@ func (a *Account) callOff(kind PendingKind, subject ID) bool {
 	return len(a.Pending) < before
 }
 
-// Deadline is when the account's next nudge is due or Settle next has something
-// to drop, or else the zero time.
-func (a *Account) Deadline() (deadline time.Time) {
-	for _, p := range a.Pending {
-		deadline = earliest(deadline, p.due())
-	}
-	for _, n := range a.Notices {
-		deadline = earliest(deadline, n.expiresAt())
-	}
-	for _, r := range a.Requests {
-		if r.Kind == RequestInvite {
-			deadline = earliest(deadline, r.expiresAt())
-		}
-	}
-	return deadline
-}
-
 // Nudges marks everything that has come due as nudged, and returns at most one
 // nudge for it all.
 func (a *Account) Nudges(now time.Time) (nudges []Nudge) {
@@ -136,10 +119,4 @@ func (k PendingKind) sentence() string {
 	default:
 		return "Parley: a message is waiting. Ask your assistant to check your conversations."
 	}
-}
-
-// appendBounded appends, dropping the oldest past limit.
-func appendBounded[T any](list []T, item T, limit int) []T {
-	list = append(list, item)
-	return list[max(0, len(list)-limit):]
 }

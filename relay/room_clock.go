@@ -44,8 +44,8 @@ func (r *Room) GoneAt() time.Time {
 	}
 }
 
-// Deadline is when the sweep must next look at the room: for Settle, DueEvents
-// or Nudges.
+// Deadline is when the sweep must next look at the room: for Settle,
+// DueEvents or Nudges.
 func (r *Room) Deadline() (deadline time.Time) {
 	open := r.Status == RoomOpen
 	for i := range r.Seats {
@@ -135,12 +135,4 @@ func (r *Room) KeepOpen(v Viewer, now time.Time) error {
 	}
 	r.ActiveAt = now
 	return nil
-}
-
-// earliest picks the earlier time; the zero time means never.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
 }

@@ -116,7 +116,8 @@ func (p *Page) KeptUntil() time.Time {
 	return p.Room.KeptUntil()
 }
 
-// GoneFor reports whether the room stays only for the sake of other sides' copy.
+// GoneFor reports whether the viewer must be told that the room no longer
+// exists, since it is stored only for the other sides' sealed copy.
 func (r *Room) GoneFor(v Viewer, now time.Time) bool {
 	return r.Copy != nil && r.wrappedKey(v) == nil && !now.Before(r.EndedAt.Add(outcomeKept))
 }

@@ -4,7 +4,7 @@ import "time"
 
 // ChangeDevices adds or removes one of the viewer's devices.
 func (r *Room) ChangeDevices(v Viewer, change DeviceChange, now time.Time) error {
-	if err := r.mustChooseNudges(v); err != nil {
+	if err := r.mustManageNudges(v); err != nil {
 		return err
 	}
 	r.Seats[v.Seat].changeDevices(change)

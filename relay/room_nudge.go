@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// mustChooseNudges refuses all but a person at the watch page. Their seat may
+// mustManageNudges refuses all but a person at the watch page. Their seat may
 // have left, since they still want to hear how the room ends.
-func (r *Room) mustChooseNudges(v Viewer) error {
+func (r *Room) mustManageNudges(v Viewer) error {
 	if v.Watching {
 		return r.mustBeOpen()
 	}
@@ -17,7 +17,7 @@ func (r *Room) mustChooseNudges(v Viewer) error {
 // NudgeTargets returns a nudge with no text for each place where the viewer
 // wants nudges.
 func (r *Room) NudgeTargets(v Viewer) ([]Nudge, error) {
-	if err := r.mustChooseNudges(v); err != nil {
+	if err := r.mustManageNudges(v); err != nil {
 		return nil, err
 	}
 	return r.nudges(&r.Seats[v.Seat], ""), nil
@@ -25,7 +25,7 @@ func (r *Room) NudgeTargets(v Viewer) ([]Nudge, error) {
 
 // SetNudge sets where a seat's person is nudged; the empty URL stops it.
 func (r *Room) SetNudge(v Viewer, url string, now time.Time) error {
-	if err := r.mustChooseNudges(v); err != nil {
+	if err := r.mustManageNudges(v); err != nil {
 		return err
 	}
 	r.Seats[v.Seat].NudgeURL, r.Seats[v.Seat].Unread = url, Unread{}

@@ -27,15 +27,3 @@ func (s *Store) Counts() (Counts, error) {
 		return c, nil
 	})
 }
-
-// Space is how much more the store can take.
-type Space struct {
-	MaxData  int64
-	DiskLeft int64 // free on the disk, beyond the reserve that deleting needs
-}
-
-// Space measures the disk.
-func (s *Store) Space() (Space, error) {
-	free, err := diskFree(s.config.Dir)
-	return Space{s.config.MaxData, max(0, free-diskReserve)}, err
-}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"time"
 
 	"parley/relay"
@@ -21,6 +22,26 @@ type EnrolmentError struct {
 
 func (e *EnrolmentError) Error() string { return e.Err.Error() }
 func (e *EnrolmentError) Unwrap() error { return e.Err }
+
+// Issued is a new setup code.
+type Issued struct {
+	relay.Setup
+	Secret     string
+	Supersedes bool // the handle had an unused code, which no longer works
+	Replaces   bool // the handle has an account, whose secrets work until the code is redeemed
+}
+
+// IssueSetup makes a setup code for a handle, and cancels its unused one if it
+// has one.
+func (s *Store) IssueSetup(handle, label string, replace bool) (Issued, error) {
+	issued, err := s.IssueSetups([]Enrolment{{Handle: handle, Label: label, Replace: replace}})
+	if refused, ok := errors.AsType[*EnrolmentError](err); ok {
+		return Issued{}, refused.Err
+	} else if err != nil {
+		return Issued{}, err
+	}
+	return issued[0], nil
+}
 
 // IssueSetups makes a setup code for each of some different handles, and cancels
 // their unused ones. If one is refused, none is issued.

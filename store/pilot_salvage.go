@@ -10,7 +10,7 @@ import (
 	"parley/relay"
 )
 
-// mendPilot drops from a salvage's working copy what cannot be believed, and
+// mendPilot drops from a salvage's working copy what may be outdated, and
 // fills the gaps that this and the damage leave. The indexes still hold what
 // was found, so they tell what is missing. finish is for once they are rebuilt.
 func (s *salvage) mendPilot(t *txn) (finish func()) {
@@ -23,7 +23,7 @@ func (s *salvage) mendPilot(t *txn) (finish func()) {
 	if s.format < 2 {
 		return func() {}
 	}
-	s.keepBelongings(t)
+	s.keepSmallRecords(t)
 
 	// A conversation that is left out may have held an inbox's latest position,
 	// which must not be given out again.
@@ -61,9 +61,9 @@ func keepIf[T any](b bucket, keep func(key []byte, record *T) bool) {
 func (s *salvage) keepAccounts(t *txn) {
 	var kept []*relay.Account
 	keepIf(t.bucket(accounts), func(handle []byte, a *relay.Account) bool {
-		// A revoked account has no token to bear witness that it still exists.
-		unwitnessed := a.Token.IsZero() && s.doubtful[accounts] && s.format >= firstTalliedFormat
-		if a.Handle != string(handle) || unwitnessed || !s.believes(t, accounts, accountIndexEntries(a)) {
+		// A revoked account has no index entry to confirm that it still exists.
+		unconfirmed := a.Token.IsZero() && s.doubtful[accounts] && s.format >= firstTalliedFormat
+		if a.Handle != string(handle) || unconfirmed || !s.isCurrent(t, accounts, accountIndexEntries(a)) {
 			if a.Handle == string(handle) {
 				s.leaveOut("the account %s, whose record may be outdated", a.Handle)
 			}
@@ -96,7 +96,7 @@ func (s *salvage) keepConversations(t *txn) {
 	for _, key := range keys {
 		if all.Bucket.Bucket(key) == nil {
 			all.remove(key)
-		} else if len(key) != len(relay.ID{}) || !s.believesConversation(t, relay.ID(key)) {
+		} else if len(key) != len(relay.ID{}) || !s.conversationIsCurrent(t, relay.ID(key)) {
 			must(all.DeleteBucket(key))
 		} else {
 			delete(parties, relay.ID(key))
@@ -109,7 +109,7 @@ func (s *salvage) keepConversations(t *txn) {
 	}
 }
 
-func (s *salvage) believesConversation(t *txn, id relay.ID) bool {
+func (s *salvage) conversationIsCurrent(t *txn, id relay.ID) bool {
 	var c relay.Conversation
 	b := t.conversationBucket(id)
 	if json.Unmarshal(b.get(headerSection.key()), &c) != nil || c.ID != id {
@@ -119,7 +119,7 @@ func (s *salvage) believesConversation(t *txn, id relay.ID) bool {
 	if s.format < firstTalliedFormat && (uint64(b.count(logSection)) != c.Events || b.count(messageSection)+b.count(proposalSection) != c.Messages+c.Proposals) {
 		return false
 	}
-	return s.believes(t, conversations, t.conversationIndexEntries(&c))
+	return s.isCurrent(t, conversations, t.conversationIndexEntries(&c))
 }
 
 // standInForAccounts gives each lost account that is a party to a conversation
@@ -151,15 +151,15 @@ func (s *salvage) standInForAccounts(t *txn) {
 	}
 }
 
-// keepBelongings drops the smaller records that may be outdated, or whose
+// keepSmallRecords drops the smaller records that may be outdated, or whose
 // account has gone.
-func (s *salvage) keepBelongings(t *txn) {
+func (s *salvage) keepSmallRecords(t *txn) {
 	keepIf(t.bucket(grants), func(key []byte, g *relay.Grant) bool {
 		if !bytes.Equal(key, grantKey(g.Handle, g.ID)) {
 			return false
 		}
 		a := t.account(g.Handle)
-		keep := a != nil && !a.Token.IsZero() && s.believes(t, grants, grantIndexEntries(g))
+		keep := a != nil && !a.Token.IsZero() && s.isCurrent(t, grants, grantIndexEntries(g))
 		if !keep {
 			s.leaveOut("an assistant's connection to %s, who can connect it again", g.Handle)
 		}

@@ -1,10 +1,6 @@
 package store
 
-import (
-	"errors"
-
-	"parley/relay"
-)
+import "parley/relay"
 
 func setupIndexEntries(s *relay.Setup) []indexEntry {
 	return []indexEntry{deadlineIndexEntry(s.ExpiresAt, setupDeadline, string(s.Code[:]))}
@@ -40,26 +36,6 @@ func (t *txn) deleteSetupsOf(handle string) (found bool) {
 		}
 	}
 	return found
-}
-
-// Issued is a new setup code.
-type Issued struct {
-	relay.Setup
-	Secret     string
-	Supersedes bool // the handle had an unused code, which no longer works
-	Replaces   bool // the handle has an account, whose secrets work until the code is redeemed
-}
-
-// IssueSetup makes a setup code for a handle, and cancels its unused one if it
-// has one.
-func (s *Store) IssueSetup(handle, label string, replace bool) (Issued, error) {
-	issued, err := s.IssueSetups([]Enrolment{{Handle: handle, Label: label, Replace: replace}})
-	if refused, ok := errors.AsType[*EnrolmentError](err); ok {
-		return Issued{}, refused.Err
-	} else if err != nil {
-		return Issued{}, err
-	}
-	return issued[0], nil
 }
 
 // SetupPreview is how a setup code stands and, if it works, what it would do.

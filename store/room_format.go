@@ -23,13 +23,15 @@ func upgradeRoomsToFormat2(t *txn) {
 	for _, room := range slices.Collect(t.savedRooms()) {
 		t.updateIndexes(nil, roomIndexEntries(room))
 		if room.Status == relay.RoomOpen {
-			recallLeavers(room, t.entries(&roomState{Room: room, saved: room}, 0))
+			fillInLeftSeats(room, t.entries(&roomState{Room: room, saved: room}, 0))
 			t.bucket(rooms).child(room.Key).save(headerSection.key(), room)
 		}
 	}
 }
 
-func recallLeavers(room *relay.Room, log iter.Seq[relay.Entry]) {
+// fillInLeftSeats takes from the log the last message and the summary of each
+// seat that has left.
+func fillInLeftSeats(room *relay.Room, log iter.Seq[relay.Entry]) {
 	var lastMessage uint64
 	for e := range log {
 		if e.Event == "" {

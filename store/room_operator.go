@@ -47,27 +47,3 @@ func (s *Store) CloseRoom(id relay.RoomID) error {
 		return err
 	})
 }
-
-// ReportIDs lists the reports without reading their rooms.
-func (s *Store) ReportIDs() ([]string, error) {
-	return read(s, func(t *txn) (ids []string, _ error) {
-		for id := range t.bucket(reports).all() {
-			ids = append(ids, string(id))
-		}
-		return ids, nil
-	})
-}
-
-// DeleteReports erases every frozen room, and returns how many there were.
-func (s *Store) DeleteReports() (int, error) {
-	return write(s, func(t *txn) (int, error) {
-		var frozen []*roomState
-		for _, id := range t.bucket(reports).all() {
-			frozen = append(frozen, t.storedRoom(relay.RoomID(id)))
-		}
-		for _, room := range frozen {
-			t.deleteRoom(room)
-		}
-		return len(frozen), nil
-	})
-}

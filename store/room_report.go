@@ -19,6 +19,16 @@ func (s *Store) Reports() ([]*relay.Room, error) {
 	})
 }
 
+// ReportIDs lists the reports without reading their rooms.
+func (s *Store) ReportIDs() ([]string, error) {
+	return read(s, func(t *txn) (ids []string, _ error) {
+		for id := range t.bucket(reports).all() {
+			ids = append(ids, string(id))
+		}
+		return ids, nil
+	})
+}
+
 // reportedRoom finds a frozen room by its report's id, or by its own.
 func (t *txn) reportedRoom(id string) (*roomState, error) {
 	if room := t.bucket(reports).get([]byte(id)); room != nil {
@@ -56,6 +66,20 @@ func (s *Store) DeleteReport(id string) error {
 			t.deleteRoom(room)
 		}
 		return err
+	})
+}
+
+// DeleteReports erases every frozen room, and returns how many there were.
+func (s *Store) DeleteReports() (int, error) {
+	return write(s, func(t *txn) (int, error) {
+		var frozen []*roomState
+		for _, id := range t.bucket(reports).all() {
+			frozen = append(frozen, t.storedRoom(relay.RoomID(id)))
+		}
+		for _, room := range frozen {
+			t.deleteRoom(room)
+		}
+		return len(frozen), nil
 	})
 }
 

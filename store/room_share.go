@@ -20,7 +20,7 @@ const (
 	maxOpeners   = 10_000
 )
 
-// weights helps to estimate how much space each address's rooms take. It is
+// weights estimates how much space each address's rooms take. It is
 // worked out only while space is short, and used only by the writer.
 type weights struct {
 	at       time.Time

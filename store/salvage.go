@@ -66,7 +66,7 @@ type salvage struct {
 	format int
 
 	// A whole record can still be outdated, if damage has led to a page of an
-	// earlier commit. So one in a doubtful bucket needs a second witness.
+	// earlier commit. So one in a doubtful bucket is kept only if the indexes agree.
 	doubtful map[bucketName]bool // no tally vouches for what was found there
 	harmed   map[bucketName]bool // damage was found there
 	outdated bool                // the last commit may be lost, and this be an earlier one
@@ -208,9 +208,9 @@ func (s *salvage) unsound(name bucketName) bool {
 	return s.harmed[name] || (s.doubtful[name] && s.format >= firstTalliedFormat)
 }
 
-// believes reports whether a record of a bucket, which lists these index
+// isCurrent reports whether a record of a bucket, which lists these index
 // entries, is sure to be current.
-func (s *salvage) believes(t *txn, name bucketName, entries []indexEntry) bool {
+func (s *salvage) isCurrent(t *txn, name bucketName, entries []indexEntry) bool {
 	if !s.doubtful[name] {
 		return true
 	}

@@ -48,3 +48,15 @@ func (t *txn) bytesInUse() int64 {
 	stats := t.store.db.Stats()
 	return t.tx.Size() - int64(stats.FreePageN+stats.PendingPageN)*int64(t.store.db.Info().PageSize)
 }
+
+// Space is how much more the store can take.
+type Space struct {
+	MaxData  int64
+	DiskLeft int64 // free on the disk, beyond the reserve that deleting needs
+}
+
+// Space measures the disk.
+func (s *Store) Space() (Space, error) {
+	free, err := diskFree(s.config.Dir)
+	return Space{s.config.MaxData, max(0, free-diskReserve)}, err
+}
