@@ -130,6 +130,26 @@ func TestANewcomerRedeemsACodeOnTheConsentPage(t *testing.T) {
 	is.New(t).Equal(client.finish(b).try("DELETE", pilot+"/me", nil).Error.Code, "person_must_confirm")
 }
 
+func TestTheConsentPageWarnsOfAReplacementCodeAndKeepsWhoDecides(t *testing.T) {
+	inBrowser(t)
+	is := is.New(t)
+	ana, client := account(t, "ana", "Ana"), registerClient(t, "Chatty")
+	ana.keepsDecisions()
+	b := visit(t, client.consentPage())
+	b.fill("#code", operate(t, "-setup-code", ana.handle, "-replace"))
+	b.click("#redeem", "Set up my account")
+	b.sees("#replacing", "your assistant's token")
+	b.counts("#redeem :checked", 2)
+	b.audit("consent-replacing")
+	is.Equal(ana.try("GET", pilot+"/me", nil).HTTPStatus, 200)
+
+	b.click("#redeem", "Replace my token and desk link")
+	b.click("#answer", "I have saved")
+	is.Equal(ana.try("GET", pilot+"/me", nil).HTTPStatus, 401)
+	b.click("#answer", "Allow")
+	is.Equal(client.finish(b).try("DELETE", pilot+"/me", nil).Error.Code, "person_must_confirm")
+}
+
 func TestAFaultySignInOffersNothingToAllow(t *testing.T) {
 	inBrowser(t)
 	client := registerClient(t, "Chatty")

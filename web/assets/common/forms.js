@@ -42,9 +42,10 @@ export function onSubmit(form, action) {
  * @param {string} label
  * @param {string} className
  * @param {() => void} onClick
+ * @param {string} [subject] what it acts on, which tells a screen reader's user one row's button from the next
  */
-export function button(label, className, onClick) {
-  return Object.assign(el("button", className, label), { type: "button", onclick: onClick });
+export function button(label, className, onClick, subject) {
+  return Object.assign(el("button", className, label), { type: "button", onclick: onClick, ariaLabel: subject ? `${label} ${subject}` : null });
 }
 
 /** How long a question is on show before it can be answered yes. */

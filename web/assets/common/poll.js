@@ -3,8 +3,7 @@
 import { patienceMs } from "./api.js";
 import { showConnection } from "./page.js";
 import { Refusal } from "./refusal.js";
-
-const longestBackoffMs = 15_000;
+import { backoffMs, pause } from "./waiting.js";
 
 // A link may hold two waits. A third tab reads this often instead, and tries to wait again after so many reads.
 const crowdedPaceMs = 3000;
@@ -70,23 +69,10 @@ export class Poll {
         if (round.signal.reason === "refresh" || error.code === "too_many_waits") continue;
         if (error.final) return onRefused(error);
         showConnection(error);
-        const backoffMs = Math.min(500 * 2 ** failures++, longestBackoffMs) * (1 + Math.random() / 2);
-        await Promise.all([pause(error.retryAfter * 1000), pause(backoffMs, round.signal)]);
+        await Promise.all([pause(error.retryAfter * 1000), pause(backoffMs(failures++), round.signal)]);
       } finally {
         clearTimeout(timeout);
       }
     }
   }
-}
-
-/**
- * @param {number} ms
- * @param {AbortSignal} [signal] ends the pause early
- * @returns {Promise<unknown>}
- */
-function pause(ms, signal) {
-  return new Promise((resolve) => {
-    setTimeout(resolve, signal?.aborted ? 0 : ms);
-    signal?.addEventListener("abort", resolve);
-  });
 }

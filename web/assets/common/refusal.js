@@ -4,7 +4,7 @@ import { aboutField } from "./fields.js";
 import { duration } from "./time.js";
 
 /** @type {Record<string, string | undefined>} */
-export const sentences = {
+const sentences = {
   offline: "The server cannot be reached. Check your connection.",
   internal: "Something went wrong on the server.",
   restarting: "The server is restarting.",
@@ -26,6 +26,14 @@ export const sentences = {
   already_reported: "This room has already been reported.",
   setup_invalid: "That setup code is unknown, already used or expired. Ask the operator for a new one.",
   invalid_token: "This desk link was revoked or replaced, or its account was deleted. The operator can issue a new setup code.",
+  unknown_recipient: "No one on this server has that handle. Ask them for it: it is at the top of their desk.",
+  not_pending: "This invitation has been answered or withdrawn, or has run out.",
+  not_active: "This conversation has ended.",
+  not_found: "This has ended, or is no longer on the server.",
+  proposal_closed: "This proposal has been rejected, withdrawn or replaced.",
+  proposal_agreed: "Both sides have approved this already. To change it, propose a replacement.",
+  conversation_full: "This conversation can hold no more. Start a new one.",
+  key_reused: "Your earlier try did arrive, with the words that it had then. Press again to send these as well.",
 };
 
 export class Refusal extends Error {

@@ -61,6 +61,21 @@ export function goTo(address, { replace = false } = {}) {
 }
 
 /**
+ * Makes a link lead to one of our pages even where storage is blocked.
+ * @param {HTMLElement} link
+ * @param {string} address
+ */
+export function linkTo(link, address) {
+  link.setAttribute("href", address);
+  link.onclick = (event) => {
+    if (event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    goTo(address);
+  };
+  return link;
+}
+
+/**
  * @param {string} key
  * @param {string | undefined} json undefined to remove it
  */

@@ -6,6 +6,7 @@ import { download } from "../common/download.js";
 import { button, confirm } from "../common/forms.js";
 import { forget, keys, load, save } from "../common/storage.js";
 import { localTime } from "../common/time.js";
+import { pause } from "../common/waiting.js";
 import { deviceKey } from "./device.js";
 import { liveList } from "./list.js";
 import { claimsOf, readableReceipt } from "./receipt.js";
@@ -85,7 +86,7 @@ export class Agreements {
         /** @type {Kept | undefined} */
         const had = load(key);
         if (had?.purge_at === purge_at && had.superseded === superseded) continue;
-        if (!had && fetched++ >= atOnce) await new Promise((resolve) => setTimeout(resolve, paceMs));
+        if (!had && fetched++ >= atOnce) await pause(paceMs);
         const jws = await receiptOf(this.#desk, id).catch(() => ""); // the next overview tries again
         if (this.#desk.closed) return;
         if (!jws) continue;

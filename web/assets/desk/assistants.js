@@ -1,7 +1,7 @@
 // The desk's list of the assistants that have signed in, each with a way to disconnect it.
 
-import { el, fill, whenChanged } from "../common/dom.js";
-import { button, confirm, problemLine } from "../common/forms.js";
+import { byId, el, fill, setText, show, whenChanged } from "../common/dom.js";
+import { button, confirm } from "../common/forms.js";
 import { explain } from "../common/refusal.js";
 import { localTime } from "../common/time.js";
 
@@ -23,11 +23,9 @@ const freshMs = 10_000;
 
 /** @param {Desk} desk */
 export function assistantList(desk) {
-  const list = el("div", "stack");
-  const problem = problemLine();
   const draw = whenChanged((/** @type {Assistant[]} */ assistants) => {
-    const none = `None has signed in. To connect one, give it the address ${location.origin}/mcp/pilot.`;
-    fill(list, ...assistants.map((assistant) => assistantRow(desk, assistant, load)), assistants.length === 0 && el("p", "hint", none));
+    fill(byId("assistant-rows"), ...assistants.map((assistant) => assistantRow(desk, assistant, load)));
+    show("no-assistants", assistants.length === 0);
   });
   let loadedAt = 0;
 
@@ -37,15 +35,14 @@ export function assistantList(desk) {
       /** @type {{assistants: Assistant[]}} */
       const { assistants } = await desk.read("/desk/assistants");
       draw(assistants);
-      problem.textContent = "";
+      setText("assistants-problem", "");
     } catch (error) {
-      problem.textContent = explain(error);
+      setText("assistants-problem", explain(error));
     }
   }
 
   desk.onChange(() => Date.now() - loadedAt > freshMs && load());
   document.addEventListener("visibilitychange", () => (loadedAt = 0)); // they may be back from connecting one
-  return Object.assign(el("section", "card stack", el("h2", "", "Connected assistants"), list, problem), { id: "assistants" });
 }
 
 /**
@@ -64,8 +61,7 @@ function assistantRow(desk, { id, client, connected_at, last_used_at }, reload) 
       await desk.write("DELETE", `/desk/assistants/${id}`);
       await reload();
     },
-  }));
-  disconnect.ariaLabel = `Disconnect ${name}`;
+  }), name);
   return el("div", "stack",
     el("div", "",
       el("p", "words", el("b", "", name)),

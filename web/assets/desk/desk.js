@@ -12,21 +12,6 @@ const firstPages = 4;
 /** Only the first page can be waited on. The others are read again this often. */
 const olderPagesMs = 10_000;
 
-/**
- * Pilot's refusals, for people.
- * @type {Record<string, string | undefined>}
- */
-const sentences = {
-  unknown_recipient: "No one on this server has that handle. Ask them for it: it is at the top of their desk.",
-  not_pending: "This invitation has been answered or withdrawn, or has run out.",
-  not_active: "This conversation has ended.",
-  not_found: "This has ended, or is no longer on the server.",
-  proposal_closed: "This proposal has been rejected, withdrawn or replaced.",
-  proposal_agreed: "Both sides have approved this already. To change it, propose a replacement.",
-  conversation_full: "This conversation can hold no more. Start a new one.",
-  key_reused: "Your earlier try did arrive, with the words that it had then. Press again to send these as well.",
-};
-
 export class Desk {
   /** The person's own handle, once the first overview has come. */
   handle = "";
@@ -99,7 +84,7 @@ export class Desk {
    * @returns {Promise<T>}
    */
   read(path, signal) {
-    return call("GET", pilot + path, { secret: this.#secret, signal }).catch(reword);
+    return call("GET", pilot + path, { secret: this.#secret, signal });
   }
 
   /**
@@ -111,7 +96,7 @@ export class Desk {
    * @returns {Promise<T>}
    */
   write(method, path, body) {
-    return call(method, pilot + path, { secret: this.#secret, body }).catch(reword).finally(() => this.refresh());
+    return call(method, pilot + path, { secret: this.#secret, body }).finally(() => this.refresh());
   }
 
   /**
@@ -178,12 +163,3 @@ export class Desk {
 
 /** @param {Overview} page */
 const lastId = (page) => page.conversations.at(-1)?.conversation.id ?? "";
-
-/**
- * @param {Refusal} refusal
- * @returns {never}
- */
-function reword(refusal) {
-  refusal.message = sentences[refusal.code] ?? refusal.message;
-  throw refusal;
-}

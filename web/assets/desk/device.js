@@ -1,6 +1,7 @@
 // What the desk keeps on this device for one account: receipts, and unsent drafts.
 
 import { forget, keys } from "../common/storage.js";
+import { memberTokenKey } from "../room/member-token.js";
 import { forgetAttemptsOf } from "./redeem.js";
 import { forgetDesk, rememberedDesk } from "./remembered.js";
 
@@ -14,7 +15,7 @@ export const deviceKey = (handle, kind, id = "") => `account ${handle} ${kind} $
 /** @param {string} handle */
 export function clearDevice(handle) {
   keys(`account ${handle} `).forEach(forget);
-  forget("member token"); // the home page keeps it, where only members open rooms
+  forget(memberTokenKey);
   forgetAttemptsOf(handle);
   if (rememberedDesk()?.handle === handle) forgetDesk();
 }

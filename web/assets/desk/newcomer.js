@@ -3,8 +3,9 @@
 import { enableCopyButtons } from "../common/copy.js";
 import { byId, inputById, setText, show } from "../common/dom.js";
 import { attempt, onSubmit } from "../common/forms.js";
-import { codeIn, earlierAttempt, forgetAttempt, peekCode, redeem } from "./redeem.js";
+import { earlierAttempt, forgetAttempt } from "./redeem.js";
 import { rememberedDesk } from "./remembered.js";
+import { restoreForm, submitCode } from "./setup-form.js";
 
 /**
  * @param {(deskLink: string) => void} onRedeemed
@@ -12,22 +13,9 @@ import { rememberedDesk } from "./remembered.js";
  */
 export function newcomerForm(onRedeemed) {
   const form = byId("redeem");
-  let warnedAbout = "";
   let redeemedCode = "";
 
-  async function submit() {
-    const code = codeIn(inputById("code").value);
-    if (code !== warnedAbout && !earlierAttempt(code) && (await peekCode(code)).replaces) {
-      warnedAbout = code;
-      show("replacing");
-      setText("redeem-action", "Replace my token and desk link");
-      return byId("replacing").focus();
-    }
-    // A switch left off is left out, so that a replacement keeps what the account had.
-    const { account, token, desk } = await redeem(code, {
-      only_person: inputById("only-person").checked || undefined,
-      only_person_invites: inputById("only-person-invites").checked || undefined,
-    });
+  const submit = () => submitCode((code, { account, token, desk }) => {
     redeemedCode = code;
     setText("greeting", `Welcome, ${account.label} (@${account.handle})`);
     setText("desk-address", desk);
@@ -36,15 +24,13 @@ export function newcomerForm(onRedeemed) {
     show("welcome");
     onRedeemed(desk);
     byId("greeting").focus();
-  }
+  });
 
   enableCopyButtons();
   onSubmit(form, submit);
   const unfinished = earlierAttempt();
   if (unfinished && !rememberedDesk()) {
-    inputById("code").value = unfinished.code;
-    inputById("only-person").checked = !!unfinished.settings.only_person;
-    inputById("only-person-invites").checked = !!unfinished.settings.only_person_invites;
+    restoreForm(unfinished);
     attempt(form, submit);
   }
 

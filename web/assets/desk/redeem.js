@@ -56,7 +56,7 @@ export async function peekCode(typed) {
  * @returns {Promise<Redeemed>}
  * @throws {BadCode}
  */
-export async function redeem(typed, settings = {}) {
+export async function redeem(typed, settings) {
   const code = codeIn(typed);
   const attempt = { code, id: retryId(), ...earlierAttempt(code), settings };
   if (attempt.result) return attempt.result;

@@ -29,7 +29,7 @@ export function settings(desk, secret) {
   const showBlocks = blockList(desk);
   const showRemembered = rememberChoice(secret);
 
-  byId("control").after(assistantList(desk));
+  assistantList(desk);
   byId("to-settings").onclick = () => byId("settings").scrollIntoView();
   byId("clear-device").onclick = () => leaveDevice(desk, () => stopNotifyingHere(nudgePath, secret));
   byId("delete-account").onclick = () => deleteAccount(desk);
@@ -73,7 +73,7 @@ function blockList(desk) {
   });
   return liveList(byId("blocked"), ({ handle }) => handle, (/** @type {{handle: string}} */ { handle }) =>
     el("li", "with-action", el("span", "words", `@${handle}`),
-      button("Unblock", "small", () => attempt(form, () => desk.write("DELETE", `/desk/blocks/${handle}`)))));
+      button("Unblock", "small", () => attempt(form, () => desk.write("DELETE", `/desk/blocks/${handle}`)), `@${handle}`)));
 }
 
 /**

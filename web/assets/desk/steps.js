@@ -16,7 +16,7 @@ import { facts, plainWords, words } from "./words.js";
 export function sentence(step, other, time = localTime) {
   const until = step.expires_at ? ` until ${time(step.expires_at)}` : "";
   /** @type {Record<string, string | undefined>} */
-  const deeds = {
+  const verbs = {
     invitation: "sent the invitation",
     accepted: "accepted the invitation",
     declined: "declined the invitation",
@@ -32,7 +32,7 @@ export function sentence(step, other, time = localTime) {
     extended: `agreed to go on${until}`,
     extension_declined: "called off the extension",
   };
-  return `${who(step, other)} ${deeds[step.kind] ?? step.kind}`;
+  return `${who(step, other)} ${verbs[step.kind] ?? step.kind}`;
 }
 
 /**

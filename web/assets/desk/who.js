@@ -5,7 +5,7 @@ import { plainWords } from "./words.js";
 /** @import { Account, Actor } from "./records.js" */
 
 /**
- * @param {{from: string, as?: Actor}} deed
+ * @param {{from: string, as?: Actor}} step
  * @param {Account} other the other party
  */
 export function who({ from, as }, other) {
@@ -18,7 +18,7 @@ export function who({ from, as }, other) {
  * The same, where no verb follows.
  * @type {typeof who}
  */
-export const byline = (deed, other) => who(deed, other).replace(/,$/, "");
+export const byline = (step, other) => who(step, other).replace(/,$/, "");
 
 /**
  * A name in a right-to-left script is isolated, so that it cannot reorder the sentence around it.

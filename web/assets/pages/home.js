@@ -7,7 +7,7 @@ import { onSubmit } from "../common/forms.js";
 import { readFragment } from "../common/page.js";
 import { goTo } from "../common/storage.js";
 import { showYourRooms } from "../room/list.js";
-import { asMember } from "../room/member.js";
+import { asMember } from "../room/member-token.js";
 import { showOpened } from "../room/opened.js";
 import { keepSide, nameOf, sideName, sideNamed } from "../room/seats.js";
 

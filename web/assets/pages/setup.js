@@ -5,20 +5,18 @@ import { byId, inputById, setText, show } from "../common/dom.js";
 import { attempt, onSubmit } from "../common/forms.js";
 import { readFragment, showDeadEnd, showOnly } from "../common/page.js";
 import { goTo } from "../common/storage.js";
-import { BadCode, codeIn, earlierAttempt, forgetAttempt, peekCode, redeem, setupCode } from "../desk/redeem.js";
+import { BadCode, codeIn, earlierAttempt, forgetAttempt, setupCode } from "../desk/redeem.js";
 import { deskSecretIn, forgetDesk, rememberDesk, rememberedDesk } from "../desk/remembered.js";
+import { describeCode, restoreForm, submitCode } from "../desk/setup-form.js";
 
-/** @import { Redeemed, Settings } from "../desk/redeem.js" */
+/** @import { Redeemed } from "../desk/redeem.js" */
 
 const form = byId("redeem");
-const switches = { only_person: inputById("only-person"), only_person_invites: inputById("only-person-invites") };
 const fromLink = readFragment(setupCode);
-
-/** The code whose account, and warning if it has one, is on show. */
-let described = "";
+const submit = () => orDeadEnd(() => submitCode(showResult));
 
 enableCopyButtons();
-onSubmit(form, () => orDeadEnd(submit));
+onSubmit(form, submit);
 if (!fromLink && location.hash.length > 1) {
   showDeadEnd("This link is incomplete", "Part of it is missing or mistyped. Copy all of it again from the message that you were sent.");
 } else {
@@ -28,15 +26,14 @@ if (!fromLink && location.hash.length > 1) {
 /** @param {string | undefined} linked the code in the link */
 function start(linked) {
   const earlier = earlierAttempt(linked);
-  const code = linked ?? earlier?.code;
-  inputById("code").value = code ?? "";
+  inputById("code").value = linked ?? "";
   show("code-field", !linked);
   showOnly("before");
   if (earlier) {
-    switchOn(earlier.settings);
-    attempt(form, () => orDeadEnd(submit));
-  } else if (code) {
-    attempt(form, () => orDeadEnd(() => describe(code)));
+    restoreForm(earlier);
+    attempt(form, submit);
+  } else if (linked) {
+    attempt(form, () => orDeadEnd(() => describeCode(linked)));
   }
 }
 
@@ -51,32 +48,6 @@ async function orDeadEnd(action) {
     if (!(error instanceof BadCode && fromLink)) throw error;
     showDeadEnd("This setup link does not work", error.message);
   }
-}
-
-/** @param {Settings} settings */
-function switchOn(settings) {
-  switches.only_person.checked ||= !!settings.only_person;
-  switches.only_person_invites.checked ||= !!settings.only_person_invites;
-}
-
-/** @param {string} code */
-async function describe(code) {
-  const { account, replaces = false, ...settings } = await peekCode(code);
-  described = code;
-  switchOn(settings);
-  setText("whose", `This code is for ${account.label} (@${account.handle}).`);
-  show("whose");
-  show("replacing", replaces);
-  setText("redeem-action", replaces ? "Replace my token and desk link" : "Set up my account");
-  return replaces;
-}
-
-async function submit() {
-  const code = codeIn(inputById("code").value);
-  // A replacement ends the assistant's token, so it takes a press after the warning.
-  if (code !== described && !earlierAttempt(code) && (await describe(code))) return byId("replacing").focus();
-  const settings = { only_person: switches.only_person.checked, only_person_invites: switches.only_person_invites.checked };
-  showResult(code, await redeem(code, settings));
 }
 
 /**

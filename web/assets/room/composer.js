@@ -150,8 +150,7 @@ export class Composer {
   #setFiles(files) {
     this.#files = files;
     fill(byId("attached"), ...files.map((file) => {
-      const remove = button("Remove", "small", () => this.#setFiles(this.#files.filter((other) => other !== file)));
-      remove.append(el("span", "unseen", ` ${file.name}`));
+      const remove = button("Remove", "small", () => this.#setFiles(this.#files.filter((other) => other !== file)), file.name);
       return el("li", "file-row", el("p", "", el("b", "words", file.name), el("span", "hint", fileSize(file.size))), remove);
     }));
     this.#keepDraft();

@@ -5,9 +5,8 @@ import { byId, inputById, setText, show } from "../common/dom.js";
 import { attempt, onSubmit } from "../common/forms.js";
 import { findSecret } from "../common/page.js";
 import { Refusal } from "../common/refusal.js";
-import { goTo } from "../common/storage.js";
+import { goTo, linkTo } from "../common/storage.js";
 import { duration } from "../common/time.js";
-import { linkTo } from "./list.js";
 import { keepingOf } from "./members.js";
 import { addressOf, comparable, finishJoin, joinIsUnfinished, keepSide, sideJoinedWith, sideThatMade, startJoin, watchSecret } from "./seats.js";
 

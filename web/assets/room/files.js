@@ -23,8 +23,7 @@ export function drawFile({ id, name, size, type }, { path, watch }) {
   /** @type {Blob | undefined} kept, so that a picture on show can be saved after the room has gone */
   let bytes;
   const content = async () => (bytes ??= await fetchBlob(`${path}/files/${id}`, watch).catch(sayIfErased));
-  const save = button("Download", "small", () => attempt(card, async () => download(name, "application/octet-stream", await content())));
-  save.append(el("span", "unseen", ` ${name}`));
+  const save = button("Download", "small", () => attempt(card, async () => download(name, "application/octet-stream", await content())), name);
   const card = el("div", "file",
     el("div", "file-row", el("p", "", el("b", "words", name), el("span", "hint", fileSize(size))), save),
     problemLine());

@@ -40,22 +40,22 @@ export function followingLog(change) {
  * @param {Element} [first]
  */
 export function scrollToEnd(first) {
-  const room = first ? first.getBoundingClientRect().top - byId("room-bar").offsetHeight - 12 : Infinity;
-  scrollBy(0, Math.max(0, Math.min(hiddenBelow(), room)));
+  const toFirst = first ? first.getBoundingClientRect().top - byId("room-bar").offsetHeight - 12 : Infinity;
+  scrollBy(0, Math.max(0, Math.min(hiddenBelow(), toFirst)));
 }
 
 /** @param {Element} entry */
 const isMessage = (entry) => entry.classList.contains("message");
 
 /** Where the screen ends for the log: at the top of what is docked to its bottom. */
-const floor = () => innerHeight - byId("dock").offsetHeight;
+const bottomEdge = () => innerHeight - byId("dock").offsetHeight;
 
 /** How many pixels of the log lie below the screen; negative if its end is higher up. */
-const hiddenBelow = () => byId("log-end").getBoundingClientRect().bottom - floor();
+const hiddenBelow = () => byId("log-end").getBoundingClientRect().bottom - bottomEdge();
 
 function showCue() {
   if (!document.getElementById("dock")) return; // a dead end has replaced the room
-  const lowestSeen = floor() - 40;
+  const lowestSeen = bottomEdge() - 40;
   unseen = unseen.filter((message) => message.getBoundingClientRect().top > lowestSeen);
   setText("new-messages", `${count(unseen.length, "new message")} ↓`);
   show("new-messages", unseen.length > 0);

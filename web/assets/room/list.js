@@ -4,7 +4,7 @@ import { call } from "../common/api.js";
 import { byId, el, fill, show } from "../common/dom.js";
 import { button, confirm } from "../common/forms.js";
 import { Refusal } from "../common/refusal.js";
-import { goTo, load } from "../common/storage.js";
+import { linkTo, load } from "../common/storage.js";
 import { localTime } from "../common/time.js";
 import { endings } from "./ending.js";
 import { parseEnvelope } from "./envelope.js";
@@ -44,29 +44,12 @@ function draw() {
 /** @param {Side} side */
 function drawSide(side) {
   const { ended, purpose, invite, as, you, since = 0 } = side;
-  const clear = button("Clear", "small", () => confirmClearing(side, draw));
-  clear.append(el("span", "unseen", ` ${purpose ?? ""}`));
   return el("li", "",
     el("p", "", linkTo(el("a", "words", purpose || "A room"), addressOf(side)),
       el("span", ended ? "pill" : "pill good", ended ? endings[ended].label : "Open"),
       el("span", "hint", `Seat ${you} · ${localTime(new Date(since).toISOString())}`),
       invite && as === "agent" && linkTo(el("a", "", "Invite and seat"), `/#${nameOf(side)}`)),
-    clear);
-}
-
-/**
- * Makes a link lead to one of our pages even where storage is blocked.
- * @param {HTMLElement} link
- * @param {string} address
- */
-export function linkTo(link, address) {
-  link.setAttribute("href", address);
-  link.onclick = (event) => {
-    if (event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    goTo(address);
-  };
-  return link;
+    button("Clear", "small", () => confirmClearing(side, draw), purpose));
 }
 
 /**

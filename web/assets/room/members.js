@@ -43,8 +43,8 @@ export function showMembers(envelope, entries, chatting) {
  */
 function isHere({ seat, listening, read_to }, firstLook) {
   const before = lastSeen.get(seat);
-  const stirred = listening || (!firstLook && before?.readTo !== read_to);
-  const at = stirred ? Date.now() : before?.at ?? 0;
+  const signOfLife = listening || (!firstLook && before?.readTo !== read_to);
+  const at = signOfLife ? Date.now() : before?.at ?? 0;
   lastSeen.set(seat, { readTo: read_to, at });
   return Date.now() - at < stillHereMs;
 }

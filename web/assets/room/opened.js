@@ -2,12 +2,11 @@
 
 import { byId, el, fill, setText, show, whenChanged } from "../common/dom.js";
 import { showDeadEnd, showOnly, showStatus } from "../common/page.js";
-import { storageWorks } from "../common/storage.js";
+import { linkTo, storageWorks } from "../common/storage.js";
 import { endings, howItEnded } from "./ending.js";
 import { freeSeats, guestsOf } from "./envelope.js";
 import { Feed } from "./feed.js";
 import { enableInvite, showInvite } from "./invite.js";
-import { linkTo } from "./list.js";
 import { addressOf } from "./seats.js";
 
 /** @import { Envelope, Member } from "./envelope.js" */

@@ -4,13 +4,12 @@
 import { call, retryId } from "../common/api.js";
 import { Refusal } from "../common/refusal.js";
 import { forget, load, save } from "../common/storage.js";
+import { backoffMs } from "../common/waiting.js";
 import { keyOf } from "./seats.js";
 
 /** @import { Attachment } from "./envelope.js" */
 /** @typedef {{text: string, done: boolean, files: Attachment[]}} Draft */
 /** @typedef {Draft & {id: string}} Outgoing */
-
-const longestBackoffMs = 15_000;
 
 export class Outbox {
   /** @type {Refusal | undefined} why the first message has not gone yet */
@@ -91,8 +90,7 @@ export class Outbox {
   /** @param {Refusal} refusal */
   #tryLater(refusal) {
     this.trouble = refusal;
-    const backoffMs = Math.min(500 * 2 ** this.#failures++, longestBackoffMs);
-    this.#retry = setTimeout(() => this.flush(), Math.max(backoffMs, refusal.retryAfter * 1000));
+    this.#retry = setTimeout(() => this.flush(), Math.max(backoffMs(this.#failures++), refusal.retryAfter * 1000));
     return false;
   }
 }

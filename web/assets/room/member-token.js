@@ -5,18 +5,18 @@ import { byId, inputById, show } from "../common/dom.js";
 import { Refusal } from "../common/refusal.js";
 import { forget, load, save } from "../common/storage.js";
 
-const key = "member token";
+export const memberTokenKey = "member token";
 const membersOnly = document.getElementById("member-token") !== null;
 
 if (membersOnly) {
   byId("member-forget").onclick = () => remember("");
-  remember(load(key) ?? "");
+  remember(load(memberTokenKey) ?? "");
 }
 
 /** @param {string} token empty to forget it */
 function remember(token) {
-  if (token) save(key, token);
-  else forget(key);
+  if (token) save(memberTokenKey, token);
+  else forget(memberTokenKey);
   inputById("member-token").value = token;
   show("member-asked", !token);
   show("member-known", !!token);

@@ -1,0 +1,54 @@
+// The form that redeems a setup code, on the setup page and on the consent page.
+
+import { byId, inputById, setText, show } from "../common/dom.js";
+import { codeIn, earlierAttempt, peekCode, redeem } from "./redeem.js";
+
+/** @import { Attempt, Redeemed, Settings } from "./redeem.js" */
+
+const switches = { only_person: inputById("only-person"), only_person_invites: inputById("only-person-invites") };
+
+/** The code whose account, and warning if it has one, is on show. */
+let described = "";
+
+/** @param {Settings} settings */
+function switchOn(settings) {
+  switches.only_person.checked ||= !!settings.only_person;
+  switches.only_person_invites.checked ||= !!settings.only_person_invites;
+}
+
+/**
+ * Fills the form in as it was for an earlier attempt.
+ * @param {Attempt} attempt
+ */
+export function restoreForm({ code, settings }) {
+  inputById("code").value = code;
+  switchOn(settings);
+}
+
+/**
+ * Shows whose account a code is for.
+ * @param {string} code
+ * @returns {Promise<boolean>} whether it would replace that account's secrets
+ */
+export async function describeCode(code) {
+  const { account, replaces = false, ...settings } = await peekCode(code);
+  described = code;
+  switchOn(settings);
+  setText("whose", `This code is for ${account.label} (@${account.handle}).`);
+  show("whose");
+  show("replacing", replaces);
+  setText("redeem-action", replaces ? "Replace my token and desk link" : "Set up my account");
+  return replaces;
+}
+
+/**
+ * Redeems the code in the form. A replacement ends the assistant's token, so the
+ * first press only shows the warning.
+ * @param {(code: string, result: Redeemed) => void} onRedeemed
+ */
+export async function submitCode(onRedeemed) {
+  const code = codeIn(inputById("code").value);
+  if (code !== described && !earlierAttempt(code) && (await describeCode(code))) return byId("replacing").focus();
+  const settings = { only_person: switches.only_person.checked, only_person_invites: switches.only_person_invites.checked };
+  onRedeemed(code, await redeem(code, settings));
+}
