@@ -101,3 +101,26 @@ func TestDeletingTheAccountClearsTheDevice(t *testing.T) {
 	is.Equal(ana.try("GET", pilot+"/me", nil).HTTPStatus, 401)
 	is.Equal(evaluate[int](b, "localStorage.length"), 0)
 }
+
+// Deleting the account also refuses the desk's own wait, and the page then asks the server why.
+func TestALateRefusalDoesNotHideThatTheAccountWasDeleted(t *testing.T) {
+	inBrowser(t)
+	b := openDesk(t, account(t, "ana", "Ana").Desk)
+	evaluate[bool](b, `{
+		const send = fetch, askedWhy = Promise.withResolvers();
+		window.fetch = async (path, options) => {
+			const response = await send(path, options);
+			if (options.method === "DELETE") await askedWhy.promise;
+			if (!path.endsWith("/desk/peek")) return response;
+			const text = await response.text();
+			askedWhy.resolve();
+			await new Promise(resolve => window.answerWhy = resolve);
+			return {ok: true, text: () => text};
+		};
+	}; true`)
+	b.click("aside", "Delete account")
+	b.confirm("Delete for good")
+	b.sees("h1", "Your account is deleted")
+	title := evaluate[string](b, `answerWhy(), new Promise(resolve => setTimeout(resolve)).then(() => document.querySelector("h1").textContent)`)
+	is.New(t).Equal(title, "Your account is deleted")
+}

@@ -64,7 +64,7 @@ export function confirm({ title, body, label, danger, action }) {
   const yes = /** @type {HTMLButtonElement} */ (byId("confirm-action"));
   const no = /** @type {HTMLButtonElement} */ (byId("confirm-cancel"));
   setText("confirm-title", title);
-  setText("confirm-action", label);
+  yes.textContent = label;
   fill(byId("confirm-body"), ...body.map((part) => (typeof part === "string" ? el("p", "", part) : part)));
   form.querySelector(".problem")?.replaceChildren();
   yes.className = danger ? "primary danger" : "primary";
@@ -76,13 +76,13 @@ export function confirm({ title, body, label, danger, action }) {
   dialog.onclose = () => no.disabled && dialog.showModal();
   onSubmit(form, async () => {
     no.disabled = true;
-    setText("confirm-action", "One moment…");
+    yes.textContent = "One moment…";
     try {
       await action();
       dialog.close();
     } finally {
       no.disabled = false;
-      setText("confirm-action", label);
+      yes.textContent = label;
     }
   });
   dialog.showModal();

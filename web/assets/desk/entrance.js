@@ -38,6 +38,8 @@ export async function explainRefusal(secret, refusal) {
   if (rememberedDesk()?.secret === secret) forgetDesk();
   /** @type {{state?: "replaced" | "revoked" | "unknown", at?: string}} */
   const { state, at } = await call("POST", `${pilot}/desk/peek`, { body: { link: secret } }).catch(() => ({}));
+  // Deleting the account refuses the desk's own wait too, and has said so by now.
+  if (!byId("dead-end").hidden) return;
   const when = at ? ` (${localTime(at)})` : "";
   switch (state) {
     case "replaced":
