@@ -78,8 +78,11 @@ func (s *Store) lastCommitIs(txid int) bool {
 // requireFile fails if the open file is no longer the one that the next start
 // would open. The store goes on reading, since it may hold the only copy.
 func (s *Store) requireFile() error {
-	info, err := os.Stat(s.file.Name())
-	missing := err != nil || !os.SameFile(info, s.fileInfo)
+	missing := false
+	if !isStillAt(s.file.Name(), s.fileInfo) {
+		info, err := os.Stat(s.file.Name())
+		missing = err != nil || !os.SameFile(info, s.fileInfo)
+	}
 	if changed := s.fileMissing.Swap(missing) != missing; changed && missing {
 		s.config.Log.Error("the database file has been deleted, moved or replaced, so writes are refused; put it back, or run -backup before you stop the server", "file", Path(s.config.Dir))
 	} else if changed {
