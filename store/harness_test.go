@@ -114,6 +114,7 @@ func (f *fixture) enrol(handle string) relay.Hash {
 
 // together runs the steps so that they share one commit.
 func (f *fixture) together(steps ...func()) {
+	synctest.Wait() // an erasure still under way would wait for the held lock, and Wait for it
 	held := make(chan struct{})
 	go f.update(func(*txn) error { <-held; return nil })
 	synctest.Wait()
