@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +15,6 @@ type RoomID string
 // RoomIDPattern matches every RoomID.
 const RoomIDPattern = `^rm_[A-Za-z0-9_-]{16}$`
 
-var roomIDShape = regexp.MustCompile(RoomIDPattern)
-
 func newRoomID() RoomID {
 	var random [12]byte
 	rand.Read(random[:])
@@ -26,7 +23,8 @@ func newRoomID() RoomID {
 
 func (id *RoomID) UnmarshalText(text []byte) error {
 	trimmed := strings.TrimSpace(string(text))
-	if !roomIDShape.MatchString(trimmed) {
+	encoded, prefixed := strings.CutPrefix(trimmed, "rm_")
+	if random, _ := base64.RawURLEncoding.DecodeString(encoded); !prefixed || len(encoded) != 16 || len(random) != 12 {
 		return errors.New("must be the id from the open or join answer: rm_ and 16 more characters")
 	}
 	*id = RoomID(trimmed)

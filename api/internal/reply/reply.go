@@ -52,9 +52,11 @@ func SetHeaders(w http.ResponseWriter, contentType string) {
 	if contentType != "" {
 		h.Set("Content-Type", contentType)
 	}
-	h.Set("Cache-Control", "no-store")
-	h.Set("X-Content-Type-Options", "nosniff")
+	h["Cache-Control"], h["X-Content-Type-Options"] = noStore, noSniff
 }
+
+// Every answer shares these values. Nothing changes a header's value in place.
+var noStore, noSniff = []string{"no-store"}, []string{"nosniff"}
 
 // WritePart sends and flushes a part of an answer. The next part starts a new deadline.
 func WritePart(w http.ResponseWriter, part []byte) error {
