@@ -2,10 +2,11 @@ package main
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
+
+	quickjson "github.com/segmentio/encoding/json"
 )
 
 const pilotPath = "/api/muse-collusion/v1"
@@ -133,7 +134,7 @@ func (l *eventListener) awaitDelivery(text []byte) error {
 		return err
 	}
 	var news events
-	if err := json.Unmarshal(answer, &news); err != nil || len(news.Events) != 1 {
+	if err := quickjson.Unmarshal(answer, &news); err != nil || len(news.Events) != 1 {
 		return fmt.Errorf("wanted one event, got: %s", answer)
 	}
 	if err := l.get("/messages" + l.unread); err != nil {
