@@ -135,6 +135,7 @@ func everyPilotRecord(w *apitest.World) (exchanges []recorded) {
 	ask(ana.Desk(), "GET /desk", nil)
 	ask(ana.Desk(), "GET /desk/conversations/"+closures+"/timeline", nil)
 	ask(ben, "GET /inbox?peek=true", nil)
+	ask(ana, "POST /conversations/"+closures+"/messages", obj{"text": "Unread", "idempotency_key": "Unread"}) // still in the journal
 	ask(ana, "POST /proposals/"+rejected+"/approve", nil)
 	ask(cleo, "GET /me", nil)
 	ask(ana, "GET /invitations", nil)

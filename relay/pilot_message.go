@@ -56,3 +56,18 @@ func (c *Conversation) Submit(id ID, author string, s Submission, caps Caps, now
 	*held++
 	return &Statement{ID: id, Author: author, Text: s.Text, At: now}, c.newEvent(s.Kind, author, id, now), nil
 }
+
+// Replay applies a message's stored event, as Submit and Announce did when it
+// was new. It reports false, and changes nothing, unless the event comes next.
+func (c *Conversation) Replay(e *Event) bool {
+	if e.Kind != EventMessage || e.N != c.Events+1 {
+		return false
+	}
+	if other := c.SideIndex(c.Other(e.Actor)); e.News[other] > c.Sides[other].News {
+		c.Sides[other].Heard = e.N
+	}
+	c.Sides[0].News, c.Sides[1].News = e.News[0], e.News[1]
+	c.Events++
+	c.Messages++
+	return true
+}

@@ -75,7 +75,7 @@ func (b bucket) addToTallies(change uint32) {
 		must(at.SetSequence(t.sequence()))
 	}
 	b.txn.sumChange += change
-	b.txn.changed = true
+	b.txn.noteChange(b.name)
 }
 
 // outsideTallies reports whether a key is the format or the stamp, which no

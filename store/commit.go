@@ -3,7 +3,6 @@ package store
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"runtime"
 	"runtime/debug"
 	"syscall"
@@ -130,7 +129,8 @@ func (s *Store) commit(group []*queuedWrite) (err error) {
 	must(err)
 	defer tx.Rollback()
 
-	t := &txn{store: s, now: clock(), tx: tx, journalRooms: maps.Clone(s.snapshot.Load().journalRooms)}
+	last := s.snapshot.Load()
+	t := &txn{store: s, now: clock(), tx: tx, journaled: last.journaled.clone(), accounts: last.accounts}
 	txid := tx.ID()
 	var deleted [][]int // until the commit, only deleting a bucket frees pages
 	deletedPages := 0
@@ -146,7 +146,7 @@ func (s *Store) commit(group []*queuedWrite) (err error) {
 		return nil // an empty commit would still write
 	}
 	must(s.requireFile())
-	t.flushJournalIfFull()
+	t.flushFullJournals()
 
 	next := stamp{uint64(txid), s.stamp.Format, s.stamp.Sum + t.sumChange, t.now.UnixMilli(), s.clockWatch.jumpedAt.Load()}
 	next.put(tx)
@@ -155,7 +155,7 @@ func (s *Store) commit(group []*queuedWrite) (err error) {
 		return s.commitFailed(txid, err)
 	}
 	s.stamp = next
-	s.publish(txid, t.journalRooms)
+	s.publish(txid, t.journaled, t.accounts)
 	s.waiters.wake(t.topics)
 	s.eraser.note(freedPages(s.db, txid, deletedPages), deleted)
 	if t.erased {

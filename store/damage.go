@@ -107,7 +107,8 @@ func (d *damageFound) forget() {
 	d.first, d.all = "", nil
 }
 
-// findsWhole runs look, which must not write, and reports whether it met no damage.
+// findsWhole runs look, and reports whether it met no damage. If it did, whatever
+// it has written must not be committed.
 func (t *txn) findsWhole(look func()) bool {
 	err := func() (err error) {
 		defer catch(&err)

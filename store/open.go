@@ -57,7 +57,7 @@ func (s *Store) open() (err error) {
 	must(s.migrate(last.format))
 	removeDrafts(s.config.Dir)
 	must(SyncFolder(s.config.Dir))
-	must(s.replayJournal())
+	must(s.replayJournals())
 	must(s.watchClock())
 	s.eraseAtStart()
 	return nil

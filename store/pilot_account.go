@@ -8,7 +8,16 @@ import (
 
 // account returns the account with the handle, or nil.
 func (t *txn) account(handle string) *relay.Account {
-	return load[relay.Account](t.bucket(accounts), []byte(handle))
+	if a := t.accounts.withHandle(handle); a != nil {
+		return a
+	}
+	value := t.bucket(accounts).get([]byte(handle))
+	if value == nil {
+		return nil
+	}
+	a := decode[relay.Account](value)
+	t.accounts.add(a, len(value))
+	return a
 }
 
 // accountPrefix starts the keys that belong to an account, in the buckets that
@@ -17,6 +26,9 @@ func accountPrefix(handle string) []byte { return []byte(handle + "/") }
 
 // actor finds the holder of a token or desk link.
 func (t *txn) actor(secret relay.Hash) (relay.Actor, error) {
+	if account := t.accounts.withSecret(secret); account != nil {
+		return relay.Actor{Account: account, Person: account.Desk == secret}, nil
+	}
 	handle := t.bucket(credentials).get(secret[:])
 	if handle == nil {
 		if spent := t.spent(secret); spent != nil {
@@ -84,7 +96,9 @@ func accountIndexEntries(a *relay.Account) (entries []indexEntry) {
 func (s *Store) Identify(secret relay.Hash) (relay.Actor, error) {
 	var record bool
 	actor, err := read(s, asAccount(secret, func(t *txn, a relay.Actor) (_ relay.Actor, err error) {
-		record, err = t.admitAccessToken(secret)
+		if secret != a.Token && secret != a.Desk {
+			record, err = t.admitAccessToken(secret)
+		}
 		return a, err
 	}))
 	if record {

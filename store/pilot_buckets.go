@@ -8,6 +8,7 @@ const (
 	accounts       bucketName = "accounts"        // handle → account
 	setups         bucketName = "setups"          // code hash → setup code
 	conversations  bucketName = "conversations"   // ULID → a bucket with conversationSections
+	pilotJournal   bucketName = "journal_pilot"   // sequence → a message that is not yet in its conversation's bucket
 	credentials    bucketName = "credentials"     // token or desk hash → handle
 	memberships    bucketName = "memberships"     // handle, "/", conversation → its expiry, for the inviter
 	invitationKeys bucketName = "invitation_keys" // idempotency hash → conversation
@@ -24,6 +25,7 @@ const (
 var pilotBuckets = []bucketSpec{
 	{name: accounts, since: 1, backup: everyKey, check: checkAccounts, erasedBy: "deleteAccount"},
 	{name: setups, since: 1, backup: noKeys, check: checkSetups, erasedBy: "deleteSetup"},
+	{name: pilotJournal, since: 2, backup: everyKey, check: checkPilotJournal, erasedBy: "dropFromJournal"}, // checked before the conversations
 	{name: conversations, since: 1, backup: everyKey, check: checkConversations, sections: conversationSections, erasedBy: "deleteConversation"},
 	{name: credentials, since: 1, backup: everyKey, index: true, erasedBy: "deleteAccount"},
 	{name: memberships, since: 1, backup: everyKey, index: true, erasedBy: "deleteConversation"},

@@ -16,16 +16,25 @@ func checkSetups(c *checker) {
 	}
 }
 
+// checkPilotJournal reads the journal, which the check of conversations needs.
+func checkPilotJournal(c *checker) {
+	c.journaled = newJournaled()
+	c.replayPilotJournal(func(_ bucket, key []byte) {
+		c.problem("the message %x in %s does not follow on from any conversation", key, pilotJournal)
+	})
+}
+
 func checkConversations(c *checker) {
 	for key := range c.bucket(conversations).all() {
 		conversation := c.storedConversation(relay.ID(key))
 		b, record := c.conversationBucket(conversation.ID), "conversation "+conversation.ID.String()
-		c.checkLog(record, b, conversation.ID, conversation.Events)
+		inJournal := len(c.journalOf(conversation.ID))
+		c.checkLog(record, b, conversation.ID, conversation.Events-uint64(inJournal))
 		c.checkIndexEntries(record, c.conversationIndexEntries(conversation))
 		if c.account(conversation.Inviter) == nil || c.account(conversation.Invitee) == nil {
 			c.problem("%s has outlived an account", record)
 		}
-		found := b.count(messageSection) + b.count(proposalSection)
+		found := inJournal + b.count(messageSection) + b.count(proposalSection)
 		if want := conversation.Messages + conversation.Proposals; found != want {
 			c.problem("%s has %d messages and proposals, not %d", record, found, want)
 		}

@@ -30,9 +30,12 @@ func (t *txn) labelled(c *relay.Conversation) Conversation {
 
 func (t *txn) conversationBucket(id relay.ID) bucket { return t.bucket(conversations).child(id) }
 
-// storedConversation returns a conversation as it was saved, or nil. It checks
-// neither who is asking nor the time.
+// storedConversation returns a conversation as it is stored, its journaled
+// messages included, or nil. It checks neither who is asking nor the time.
 func (t *txn) storedConversation(id relay.ID) *relay.Conversation {
+	if held := t.journaled.conversations[id]; held != nil {
+		return new(held.Conversation)
+	}
 	b := t.conversationBucket(id)
 	if b.Bucket == nil {
 		return nil
@@ -84,15 +87,12 @@ func headerIndexEntries(c *relay.Conversation) []indexEntry {
 		{invitationKeys, string(c.RetryKey[:]), id},
 		deadlineIndexEntry(c.PurgeAt(), conversationDeadline, id),
 	}
-	for i, handle := range c.Parties() {
-		if position := c.Sides[i].News; position > 0 {
-			entries = append(entries, newsIndexEntry(handle, position, id))
-		}
+	for _, handle := range c.Parties() {
 		if c.WaitsFor(handle) {
 			entries = append(entries, waitingIndexEntry(handle, c))
 		}
 	}
-	return entries
+	return append(entries, newsIndexEntries(c)...)
 }
 
 func (t *txn) conversationIndexEntries(c *relay.Conversation) []indexEntry {
@@ -106,6 +106,7 @@ func (t *txn) conversationIndexEntries(c *relay.Conversation) []indexEntry {
 func (t *txn) deleteConversation(id relay.ID) {
 	c := t.storedConversation(id)
 	t.updateIndexes(t.conversationIndexEntries(c), nil)
+	t.dropFromJournal(id)
 	t.bucket(conversations).eraseChild(id)
 	for i, handle := range c.Parties() {
 		account := t.account(handle)

@@ -6,54 +6,76 @@ import (
 	"parley/relay"
 )
 
-// saveConversation writes a change together with its events, which as made. It
-// enters them in the inboxes for which they are news, and starts the timer for
-// the other party's nudge.
+// saveConversation writes a change together with its events, which as made.
 func (t *txn) saveConversation(c *relay.Conversation, as relay.Role, events ...relay.Event) {
-	before := new(*c) // a message has changed nothing that is indexed yet, which spares it a read
-	if events[0].Kind != relay.EventMessage {
-		before = t.storedConversation(c.ID)
-	}
-	b, latest := t.conversationBucket(c.ID), map[string]uint64{}
-	next := func(handle string) uint64 {
-		if latest[handle] == 0 {
-			latest[handle] = t.latestNews(handle)
-		}
-		latest[handle]++
-		return latest[handle]
-	}
+	before := t.storedConversation(c.ID)
+	t.announce(c, as, events)
 	for _, e := range events {
+		t.conversationBucket(c.ID).save(logKey(c.ID, e.N), e)
+	}
+	t.saveHeader(before, c)
+}
+
+// announce enters new events in the inboxes for which they are news, and starts
+// the timer for the other party's nudge.
+func (t *txn) announce(c *relay.Conversation, as relay.Role, events []relay.Event) {
+	var latest [2]uint64
+	next := func(handle string) uint64 {
+		position := &latest[c.SideIndex(handle)]
+		if *position == 0 {
+			*position = t.latestNews(handle)
+		}
+		*position++
+		return *position
+	}
+	for i := range events {
+		e := &events[i]
 		other := c.Other(e.Actor)
-		hidden := !c.VisibleTo(other) || t.hasBlocked(other, e.Actor)
+		deaf := !c.VisibleTo(other) || t.hasBlocked(other, e.Actor)
 		e.As = as
-		c.Announce(&e, hidden, next)
-		b.save(logKey(c.ID, e.N), e)
-		if kind, ok := e.Kind.Pending(); ok && !hidden {
+		c.Announce(e, deaf, next)
+		if kind, ok := e.Kind.Pending(); ok && !deaf {
 			t.markUnread(other, kind, c)
 		}
 	}
-	t.saveHeader(before, c)
 }
 
 // saveHeader writes a conversation's own record with its index entries, and
 // wakes both parties' waiters. before is nil for a new conversation.
 func (t *txn) saveHeader(before, c *relay.Conversation) {
+	t.flushConversation(c.ID)
 	t.updateIndexes(headerIndexEntries(before), headerIndexEntries(c))
 	t.conversationBucket(c.ID).save(headerSection.key(), c)
+	t.wakeParties(c)
+}
+
+func (t *txn) wakeParties(c *relay.Conversation) {
 	t.wake(AccountTopic(c.Inviter))
 	t.wake(AccountTopic(c.Invitee))
 }
 
 // event returns a conversation's nth event.
 func (t *txn) event(conversation relay.ID, n uint64) *relay.Event {
+	if held := t.journalOf(conversation); held != nil && n >= held[0].event.N {
+		return new(*held[n-held[0].event.N].event)
+	}
 	return load[relay.Event](t.conversationBucket(conversation), logKey(conversation, n))
 }
 
 // events yields a conversation's events past after, oldest first.
-func (t *txn) events(conversation relay.ID, after uint64) iter.Seq[*relay.Event] {
+func (t *txn) events(c *relay.Conversation, after uint64) iter.Seq[*relay.Event] {
 	return func(yield func(*relay.Event) bool) {
-		for _, value := range t.conversationBucket(conversation).ascend(logSection.key(), logKey(conversation, after)) {
-			if !yield(decode[relay.Event](value)) {
+		held := t.journalOf(c.ID)
+		saved := c.Events - uint64(len(held))
+		if after < saved {
+			for _, value := range t.conversationBucket(c.ID).ascend(logSection.key(), logKey(c.ID, after)) {
+				if !yield(decode[relay.Event](value)) {
+					return
+				}
+			}
+		}
+		for _, m := range held[max(after, saved)-saved:] {
+			if !yield(new(*m.event)) {
 				return
 			}
 		}
@@ -64,7 +86,7 @@ func (t *txn) events(conversation relay.ID, after uint64) iter.Seq[*relay.Event]
 func (t *txn) describe(c *relay.Conversation, e *relay.Event) relay.Item {
 	var about *relay.Statement
 	if e.Kind == relay.EventMessage {
-		about = load[relay.Statement](t.conversationBucket(c.ID), messageSection.key(e.Resource[:]...))
+		about = t.message(c.ID, e.Resource)
 	} else if e.Resource != c.ID {
 		about = t.storedProposal(c.ID, e.Resource)
 	}
@@ -78,7 +100,7 @@ func (s *Store) Events(secret relay.Hash, id relay.ID, after uint64) ([]*relay.E
 		if err := c.MustReach(after); err != nil {
 			return nil, err
 		}
-		for e := range t.events(id, after) {
+		for e := range t.events(c, after) {
 			var known bool
 			if e.Kind, known = e.Kind.InContract(); known {
 				page = append(page, e)

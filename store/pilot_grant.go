@@ -94,7 +94,7 @@ func (t *txn) grantActor(secret relay.Hash) (relay.Actor, error) {
 }
 
 // admitAccessToken refuses an access token that has expired, and reports whether
-// its use should be recorded. Any other secret passes.
+// its use should be recorded.
 func (t *txn) admitAccessToken(secret relay.Hash) (record bool, err error) {
 	g := t.grantWith(secret)
 	if g == nil {

@@ -21,6 +21,16 @@ func newsIndexEntry(handle string, position uint64, conversation string) indexEn
 	return indexEntry{news, string(accountPrefix(handle)) + string(uint64Key(^position)), conversation}
 }
 
+// newsIndexEntries lists those of a conversation's index entries that a message changes.
+func newsIndexEntries(c *relay.Conversation) (entries []indexEntry) {
+	for i, handle := range c.Parties() {
+		if position := c.Sides[i].News; position > 0 {
+			entries = append(entries, newsIndexEntry(handle, position, string(c.ID[:])))
+		}
+	}
+	return entries
+}
+
 func newsPosition(key []byte) uint64 { return ^binary.BigEndian.Uint64(key[len(key)-8:]) }
 
 // latestNews is the position of an account's latest news, or 0.
@@ -92,7 +102,7 @@ func (t *txn) arrivalsIn(id relay.ID, handle string, after uint64) (arrivals []a
 	low := max(0, high-step)
 	old := low + sort.Search(high-low-1, func(i int) bool { return isNew(low + 1 + i) })
 
-	for e := range t.events(id, uint64(old)) {
+	for e := range t.events(c, uint64(old)) {
 		if e.News[side] > after {
 			arrivals = append(arrivals, arrival{position: e.News[side], conversation: c, event: e})
 		}

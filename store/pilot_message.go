@@ -17,8 +17,8 @@ type Submitted struct {
 // Submit adds a message or a proposal to a conversation.
 func (s *Store) Submit(secret relay.Hash, id relay.ID, in relay.Submission) (Submitted, error) {
 	return write(s, asParty(secret, id, relay.NotActive, func(t *txn, a relay.Actor, c *relay.Conversation) (Submitted, error) {
-		b, retryKey := t.conversationBucket(id), in.RetryKey(a.Handle)
-		if earlier := loadByRetryKey[relay.Statement](b, retryKey); earlier != nil {
+		retryKey := in.RetryKey(a.Handle)
+		if earlier := t.statementWithKey(id, retryKey); earlier != nil {
 			return Submitted{earlier, true}, in.Repeats(earlier)
 		}
 		var replaced *relay.Statement
@@ -36,17 +36,88 @@ func (s *Store) Submit(secret relay.Hash, id relay.ID, in relay.Submission) (Sub
 			return Submitted{}, err
 		}
 		t.keepID(added.ID)
-		key := messageSection.key(added.ID[:]...)
 		if in.Kind == relay.EventProposal {
-			key = proposalSection.key(added.ID[:]...)
 			t.addProposal(c, a.Role(), added, replaced, event)
+			t.conversationBucket(id).put(retrySection.key(retryKey[:]...), proposalSection.key(added.ID[:]...))
 		} else {
-			b.save(key, added)
-			t.saveConversation(c, a.Role(), event)
+			t.addMessage(c, a.Role(), retryKey, added, event)
 		}
-		b.put(retrySection.key(retryKey[:]...), key)
 		return Submitted{Statement: added}, nil
 	}))
+}
+
+// addMessage is saveConversation for a message, which goes to the journal.
+func (t *txn) addMessage(c *relay.Conversation, as relay.Role, retryKey relay.Hash, message *relay.Statement, event relay.Event) {
+	before, events := newsIndexEntries(c), []relay.Event{event}
+	t.announce(c, as, events)
+	t.updateIndexes(before, newsIndexEntries(c))
+	t.journalPilotMessage(c, retryKey, &events[0], message)
+	t.wakeParties(c)
+}
+
+// statementWithKey returns what an earlier request with this idempotency key made, or nil.
+func (t *txn) statementWithKey(conversation relay.ID, retryKey relay.Hash) *relay.Statement {
+	held := t.journalOf(conversation)
+	for i := range held {
+		if held[i].retryKey == retryKey {
+			return held[i].message
+		}
+	}
+	b := t.conversationBucket(conversation)
+	if key := b.get(retrySection.key(retryKey[:]...)); key != nil {
+		return load[relay.Statement](b, key)
+	}
+	return nil
+}
+
+func messageKey(id relay.ID) []byte { return messageSection.key(id[:]...) }
+
+// searchJournal finds a message's place among those that a conversation has in the journal.
+func searchJournal(held []journalMessage, id relay.ID) (place int, found bool) {
+	return slices.BinarySearchFunc(held, id, func(m journalMessage, id relay.ID) int { return bytes.Compare(m.message.ID[:], id[:]) })
+}
+
+// message returns one of a conversation's messages, or nil.
+func (t *txn) message(conversation, id relay.ID) *relay.Statement {
+	held := t.journalOf(conversation)
+	if i, found := searchJournal(held, id); found {
+		return held[i].message
+	}
+	return load[relay.Statement](t.conversationBucket(conversation), messageKey(id))
+}
+
+// messagesAfter returns the first page of the messages past one of them.
+func (t *txn) messagesAfter(conversation, after relay.ID) (page []*relay.Statement) {
+	held := t.journalOf(conversation)
+	if i, found := searchJournal(held, after); found {
+		held = held[i+1:]
+	} else {
+		page = firstPage(t.conversationBucket(conversation).ascend(messageSection.key(), messageKey(after)), relay.PageSize)
+	}
+	for _, m := range held[:min(len(held), relay.PageSize-len(page))] {
+		page = append(page, m.message)
+	}
+	return page
+}
+
+// messagesBefore returns the last page of the messages short of one of them
+// or, if before is zero, of them all.
+func (t *txn) messagesBefore(conversation, before relay.ID) (page []*relay.Statement) {
+	held := t.journalOf(conversation)
+	if !before.IsZero() {
+		i, _ := searchJournal(held, before)
+		held = held[:i]
+	}
+	held = held[max(0, len(held)-relay.PageSize):]
+	if room := relay.PageSize - len(held); room > 0 {
+		prefix := messageSection.key()
+		page = firstPage(t.conversationBucket(conversation).descend(prefix, upperBound(prefix, before)), room)
+		slices.Reverse(page)
+	}
+	for _, m := range held {
+		page = append(page, m.message)
+	}
+	return page
 }
 
 // Transcript is a page of a conversation's messages, oldest first.
@@ -62,18 +133,16 @@ func (s *Store) Messages(secret relay.Hash, id, after, before relay.ID) (Transcr
 		if err := c.MustBeActive(relay.NotActive); err != nil {
 			return Transcript{}, err
 		}
-		b, prefix := t.conversationBucket(id), messageSection.key()
 		for _, bound := range []relay.ID{after, before} {
-			if !bound.IsZero() && b.get(messageSection.key(bound[:]...)) == nil {
+			if !bound.IsZero() && t.message(id, bound) == nil {
 				return Transcript{}, relay.Refuse(relay.BadRequest, "after and before must each be the id of a message in this conversation, and %s is not.", bound)
 			}
 		}
 		var page []*relay.Statement
 		if after.IsZero() {
-			page = firstPage[relay.Statement](b.descend(prefix, upperBound(prefix, before)))
-			slices.Reverse(page)
+			page = t.messagesBefore(id, before)
 		} else {
-			page = firstPage[relay.Statement](b.ascend(prefix, messageSection.key(after[:]...)))
+			page = t.messagesAfter(id, after)
 			page = slices.DeleteFunc(page, func(m *relay.Statement) bool { return !before.IsZero() && bytes.Compare(m.ID[:], before[:]) >= 0 })
 		}
 		// The person's look at the desk leaves a message unread by the agent.
@@ -84,10 +153,10 @@ func (s *Store) Messages(secret relay.Hash, id, after, before relay.ID) (Transcr
 	}))
 }
 
-// firstPage decodes the first relay.PageSize values.
-func firstPage[T any](pairs iter.Seq2[[]byte, []byte]) (page []*T) {
+// firstPage decodes the first size messages.
+func firstPage(pairs iter.Seq2[[]byte, []byte], size int) (page []*relay.Statement) {
 	for _, value := range pairs {
-		if page = append(page, decode[T](value)); len(page) == relay.PageSize {
+		if page = append(page, decode[relay.Statement](value)); len(page) == size {
 			break
 		}
 	}

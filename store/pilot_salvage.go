@@ -15,6 +15,9 @@ import (
 // was found, so they tell what is missing. finish is for once they are rebuilt.
 func (s *salvage) mendPilot(t *txn) (finish func()) {
 	s.keepAccounts(t)
+	if s.format >= 2 {
+		s.keepJournal(t)
+	}
 	s.keepConversations(t)
 	s.standInForAccounts(t)
 	if (s.unsound(accounts) && s.unsound(credentials)) || (s.unsound(conversations) && s.unsound(memberships)) {
@@ -77,6 +80,32 @@ func (s *salvage) keepAccounts(t *txn) {
 		for _, a := range kept {
 			a.Revoke()
 			t.bucket(accounts).save([]byte(a.Handle), a)
+		}
+	}
+}
+
+// keepJournal moves the journal's messages into their conversations, each as far
+// as its first gap. The news index tells which have lost something.
+func (s *salvage) keepJournal(t *txn) {
+	t.journaled = newJournaled()
+	t.replayPilotJournal(func(bucket, []byte) {})
+	for id := range t.journaled.conversations {
+		t.flushConversation(id)
+	}
+	t.empty(pilotJournal)
+	if !s.unsound(pilotJournal) {
+		return
+	}
+	s.leaveOut("perhaps the latest messages of some conversations, besides any that are named here")
+	named := map[relay.ID]bool{}
+	for key, id := range t.bucket(news).all() {
+		if len(id) != len(relay.ID{}) || named[relay.ID(id)] {
+			continue
+		}
+		handle, _, _ := bytes.Cut(key, []byte("/"))
+		if c := t.storedConversation(relay.ID(id)); c != nil && newsPosition(key) > c.Side(string(handle)).News {
+			named[c.ID] = true
+			s.leaveOut("the latest messages in %s, between %s and %s", c.ID, c.Inviter, c.Invitee)
 		}
 	}
 }

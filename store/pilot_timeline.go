@@ -36,7 +36,7 @@ func (s *Store) Timeline(secret relay.Hash, id relay.ID, q TimelineReading) (Tim
 			timeline.More = after+limit < last
 			last = min(last, after+limit)
 		}
-		for e := range t.events(id, after) {
+		for e := range t.events(c, after) {
 			if e.N > last {
 				break
 			}

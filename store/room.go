@@ -11,8 +11,8 @@ import (
 // unsaved cursors, or nil. The step may change the copy.
 func (t *txn) storedRoom(id relay.RoomID) *roomState {
 	var room roomState
-	if journalRooms := t.journalRooms[id]; journalRooms != nil {
-		room = *journalRooms
+	if held := t.journaled.rooms[id]; held != nil {
+		room = *held
 	} else if key := t.bucket(roomIDs).get([]byte(id)); key != nil {
 		room.saved = load[relay.Room](t.bucket(rooms).child(relay.ID(key)), headerSection.key())
 		room.Room = room.saved
@@ -43,14 +43,20 @@ type Pass struct {
 // authorizeInRoom returns the room that a pass opens, and who holds the pass.
 func (t *txn) authorizeInRoom(p Pass) (*roomState, relay.Viewer, error) {
 	room := t.room(p.Room)
+	viewer, err := t.identifyIn(room, p)
+	return room, viewer, err
+}
+
+// identifyIn says who holds a pass to a room, which may be nil.
+func (t *txn) identifyIn(room *roomState, p Pass) (relay.Viewer, error) {
 	if room == nil {
-		return nil, relay.Viewer{}, relay.NoSuchRoom()
+		return relay.Viewer{}, relay.NoSuchRoom()
 	}
 	viewer, err := room.Identify(p.Secret)
 	if err == nil && room.GoneFor(viewer, t.now) {
 		err = relay.NoSuchRoom()
 	}
-	return room, viewer, err
+	return viewer, err
 }
 
 // inRoom runs a writing step as the holder of a pass.
@@ -141,9 +147,9 @@ func (t *txn) sweepRoom(id []byte) []relay.Nudge {
 // will be saved, or nil if it is being deleted.
 func (t *txn) reindexRoom(room *roomState, after *relay.Room) {
 	for _, j := range room.inJournal {
-		t.bucket(journal).remove(uint64Key(j.key))
+		t.bucket(roomJournal).remove(j.key)
 	}
-	delete(t.journalRooms, room.ID)
+	delete(t.journaled.rooms, room.ID)
 	t.updateIndexes(roomIndexEntries(room.saved), roomIndexEntries(after))
 	if room.saved != nil {
 		change := -room.saved.Held()
@@ -225,7 +231,12 @@ func (s *Store) RoomOfSeat(token relay.Hash) (relay.RoomID, error) {
 // it also saves that the seat is used, after which its join cannot be retried.
 func (s *Store) CheckPass(p Pass) error {
 	unused, err := read(s, func(t *txn) (bool, error) {
-		room, viewer, err := t.authorizeInRoom(p)
+		// Every call comes here, so it makes no copy of a room that is in memory and still open.
+		room := t.journaled.rooms[p.Room]
+		if room == nil || !t.now.Before(room.ClosesAt()) {
+			room = t.room(p.Room)
+		}
+		viewer, err := t.identifyIn(room, p)
 		return err == nil && room.Seats[viewer.Seat].Unused(), err
 	})
 	if unused {

@@ -6,7 +6,7 @@ import "parley/relay"
 // gone once the room ends. See schema.go for the tables' fields.
 const (
 	rooms        bucketName = "rooms"       // ULID → a bucket with roomSections
-	journal      bucketName = "journal"     // sequence → a message that is not yet in its room's bucket
+	roomJournal  bucketName = "journal"     // sequence → a message that is not yet in its room's bucket
 	addressBytes bucketName = "holdings"    // address hash → bytes in the rooms that it opened
 	roomIDs      bucketName = "room_ids"    // public id → ULID
 	invites      bucketName = "invites"     // invite hash → public id
@@ -18,7 +18,7 @@ const (
 
 var roomBuckets = []bucketSpec{
 	{name: rooms, since: 1, backup: noKeys, check: checkRooms, sections: roomSections, erasedBy: "deleteRoom"},
-	{name: journal, since: 1, backup: noKeys, check: checkJournal, erasedBy: "reindexRoom"},
+	{name: roomJournal, since: 1, backup: noKeys, check: checkJournal, erasedBy: "reindexRoom"},
 	{name: addressBytes, since: 1, backup: noKeys, check: checkAddressBytes, erasedBy: "chargeAddress"},
 	{name: roomIDs, since: 1, backup: noKeys, index: true, erasedBy: "deleteRoom"},
 	{name: invites, since: 1, backup: noKeys, index: true, erasedBy: "deleteRoom"},

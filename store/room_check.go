@@ -50,7 +50,7 @@ func checkAddressBytes(c *checker) {
 }
 
 func checkJournal(c *checker) {
-	for _, value := range c.bucket(journal).all() {
+	for _, value := range c.bucket(roomJournal).all() {
 		if id, _, _ := bytes.Cut(value, []byte(" ")); !c.storedRoom(relay.RoomID(id)).KeepsLog() {
 			c.problem("the journal still holds a message of the ended room %s", id)
 		}

@@ -9,12 +9,6 @@ import (
 	"parley/relay"
 )
 
-func (f *fixture) journaled() int {
-	n, err := read(f.Store, func(t *txn) (int, error) { return t.bucket(journal).Stats().KeyN, nil })
-	f.NoErr(err)
-	return n
-}
-
 func TestARoomIsTheSameAfterItsJournalIsReplayed(t *testing.T) {
 	withStore(t, func(f *fixture) {
 		a, b := f.pair()
@@ -22,7 +16,7 @@ func TestARoomIsTheSameAfterItsJournalIsReplayed(t *testing.T) {
 		f.say(a, "again")
 		first, err := f.Send(b, relay.Speech{Data: []byte(`{"<":1.50}`), Done: true, RetryKey: relay.HashOf("id")})
 		f.NoErr(err)
-		f.Equal(f.journaled(), 3)
+		f.Equal(f.keysIn(roomJournal), 3)
 		before, err := f.Read(a, relay.Reading{History: true})
 		f.NoErr(err)
 
@@ -39,7 +33,7 @@ func TestARoomIsTheSameAfterItsJournalIsReplayed(t *testing.T) {
 func TestTheJournalIsBoundedAndLosesNothing(t *testing.T) {
 	for name, c := range map[string]struct{ rooms, each, size int }{
 		"by messages": {4, maxJournalMessages/4 + 5, 10},
-		"by rooms":    {maxJournalRooms + 5, 1, 10},
+		"by rooms":    {maxJournalOwners + 5, 1, 10},
 		"by bytes":    {1, maxJournalBytes/50_000 + 3, 50_000},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -58,7 +52,7 @@ func TestTheJournalIsBoundedAndLosesNothing(t *testing.T) {
 					}
 					f.together(sends...)
 				}
-				f.True(f.journaled() <= 20)
+				f.True(f.keysIn(roomJournal) <= 20)
 				f.crash()
 				for a, texts := range want {
 					f.Equal(f.texts(a), texts)

@@ -33,7 +33,7 @@ func (s *Store) Send(p Pass, speech relay.Speech) (Sent, error) {
 		if len(e.Files) > 0 || room.WantsNudges() || room.Deadline().Before(room.saved.Deadline()) {
 			t.changeRoom(room, e) // the journal would leave the uploads and the deadline index as they are
 		} else {
-			t.journalMessage(room, e)
+			t.journalRoomMessage(room, e)
 		}
 		return Sent{Entry: e}, nil
 	})

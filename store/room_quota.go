@@ -10,7 +10,7 @@ import (
 // rooms that an address opened.
 func (t *txn) bytesHeldBy(address relay.Hash) int {
 	held := t.savedBytesHeldBy(address)
-	for _, room := range t.journalRooms {
+	for _, room := range t.journaled.rooms {
 		if room.Address == address {
 			held += room.Held() - room.saved.Held()
 		}

@@ -59,7 +59,9 @@ type Store struct {
 	progress unsavedProgress
 	waiters  waiters
 	weights  weights
-	journal  journalState
+
+	roomJournal  journalWriter[relay.RoomID]
+	pilotJournal journalWriter[relay.ID]
 
 	damage      damageFound
 	clockWatch  clockWatch

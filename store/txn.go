@@ -15,11 +15,12 @@ import (
 // refusal, and rolls nothing back, so a step must refuse before it writes.
 // Storage failures panic instead: see fault.
 type txn struct {
-	store        *Store
-	now          time.Time
-	snapshot     *snapshot
-	tx           *bolt.Tx // a read begins it on first use
-	journalRooms map[relay.RoomID]*roomState
+	store     *Store
+	now       time.Time
+	snapshot  *snapshot
+	tx        *bolt.Tx // a read begins it on first use
+	journaled journaled
+	accounts  *accountCache // nil once the transaction has changed an account
 
 	untallied bool // the file is in a format before tallies, or is being migrated
 
@@ -34,18 +35,30 @@ type txn struct {
 	admitted  int64 // bytes added to rooms, which bytesInUse shows only after the commit
 }
 
-// snapshot identifies the latest commit that is on disk, and holds the
-// journal's contents as of that commit.
+// noteChange follows every write to a top-level bucket, or to one of its children.
+func (t *txn) noteChange(name bucketName) {
+	t.changed = true
+	if name == accounts {
+		t.accounts = nil
+	}
+}
+
+// snapshot identifies the latest commit that is on disk, and holds what
+// is kept in memory as of that commit.
 type snapshot struct {
-	txid         int
-	journalRooms map[relay.RoomID]*roomState // the rooms with messages in the journal
-	superseded   chan struct{}
+	txid       int
+	journaled  journaled
+	accounts   *accountCache
+	superseded chan struct{}
 }
 
 // publish makes a commit visible to readers. Call it only once the commit is on
 // disk.
-func (s *Store) publish(txid int, journalRooms map[relay.RoomID]*roomState) {
-	if old := s.snapshot.Swap(&snapshot{txid, journalRooms, make(chan struct{})}); old != nil {
+func (s *Store) publish(txid int, j journaled, accounts *accountCache) {
+	if accounts == nil {
+		accounts = newAccountCache()
+	}
+	if old := s.snapshot.Swap(&snapshot{txid, j, accounts, make(chan struct{})}); old != nil {
 		close(old.superseded)
 	}
 }
@@ -58,7 +71,7 @@ var errAhead = errors.New("the file is ahead of the snapshot")
 func read[T any](s *Store, step func(*txn) (T, error)) (T, error) {
 	for {
 		snap := s.snapshot.Load()
-		result, err := tryRead(&txn{store: s, now: clock(), snapshot: snap, journalRooms: snap.journalRooms}, step)
+		result, err := tryRead(&txn{store: s, now: clock(), snapshot: snap, journaled: snap.journaled, accounts: snap.accounts}, step)
 		if err != errAhead {
 			s.noteDamage(err)
 			return result, err
