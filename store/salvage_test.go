@@ -57,9 +57,12 @@ func (f *fixture) history() history {
 		h.tokens[handle] = f.enrol(handle)
 	}
 	for i := range 5 {
-		f.agree(h.tokens[fmt.Sprint("person", i)], h.tokens["person15"], "person15", fmt.Sprint("deal ", i))
+		id, _ := f.agree(h.tokens[fmt.Sprint("person", i)], h.tokens["person15"], "person15", fmt.Sprint("deal ", i))
+		talk{fixture: f, id: id}.tell(h.tokens["person15"], "still in the journal")
 	}
-	f.agree(f.enrol("leaver"), h.tokens["person0"], "person0", "deleted words")
+	leaver := f.enrol("leaver")
+	id, _ := f.agree(leaver, h.tokens["person0"], "person0", "deleted words")
+	talk{fixture: f, id: id}.tell(leaver, "deleted words in the journal")
 	h.revoked = f.enrol("revoked")
 	reader, err := f.db.Begin(false) // keeps the pages of this moment from being used again
 	f.NoErr(err)
@@ -156,6 +159,11 @@ func (f *fixture) checkSalvage(h history, content []byte, what string) (outcome 
 	complete := report.Kept.Conversations == 5
 	if lost := 5 - report.Kept.Conversations; strings.Count(leftOut, "the conversation ") < lost && !strings.Contains(leftOut, "perhaps") {
 		f.t.Errorf("%s: %d conversations are lost, and listed are:\n%s", what, lost, leftOut)
+	}
+	if lost := 3*report.Kept.Conversations - report.Kept.Statements; lost > 0 {
+		if complete = false; !strings.Contains(leftOut, "the latest messages") {
+			f.t.Errorf("%s: %d messages are lost, and listed are:\n%s", what, lost, leftOut)
+		}
 	}
 	for handle, token := range h.tokens {
 		if _, err := s.Identify(token); err != nil {
