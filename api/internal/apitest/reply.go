@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"parley/api/internal/op"
 )
 
 // Reply is an answer, read whole. Its checks end the test when they fail.
@@ -136,5 +138,5 @@ func (r *Reply) Unwrap(wrapped string) string {
 // Texts lists an envelope's messages.
 func (r *Reply) Texts() []string {
 	r.t.Helper()
-	return Map(r.Column("messages", "text"), r.Unwrap)
+	return op.Each(r.Column("messages", "text"), r.Unwrap)
 }

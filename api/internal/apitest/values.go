@@ -34,15 +34,6 @@ func NestedLists(levels int) RawJSON {
 // TimeIn is the wire's form of a time that far from now.
 func TimeIn(d time.Duration) string { return time.Now().Add(d).UTC().Format(time.RFC3339) }
 
-// Map converts each item of a list.
-func Map[From, To any](list []From, convert func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
 // truncate keeps the first n code points.
 func truncate(text string, n int) string {
 	runes := []rune(text)

@@ -7,6 +7,7 @@ import (
 
 	"parley/api"
 	"parley/api/internal/apitest"
+	"parley/api/internal/op"
 )
 
 // openerAsShown gives the name and via that a room's opener is shown with.
@@ -77,7 +78,7 @@ func TestAChosenNameLeavesViaAloneAndEachMessageHasItsOwn(t *testing.T) {
 		a.Do("POST /messages", obj{"text": "Two"}, "User-Agent", "claude-code/2").Want(201)
 		w.RPC("/mcp", a.Token, apitest.ToolCall(1, "send", obj{"room": a.Room, "text": "Three"}))
 		read := b.Read()
-		w.Equal(apitest.Map(read.Column("messages", "name"), read.Unwrap), []string{"ChatGPT", "ChatGPT", "ChatGPT"})
+		w.Equal(op.Each(read.Column("messages", "name"), read.Unwrap), []string{"ChatGPT", "ChatGPT", "ChatGPT"})
 		w.Equal(read.Column("messages", "via"), []string{"an HTTP client (unverified)", "Claude Code (unverified)", "an MCP client (unverified)"})
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"parley/api/internal/apitest"
+	"parley/api/internal/op"
 )
 
 var (
@@ -248,7 +249,7 @@ func TestRoutesDocumentsAndToolsAgree(t *testing.T) {
 }
 
 func sortedWords(list []any) []string {
-	return slices.Sorted(slices.Values(apitest.Map(list, func(word any) string { return word.(string) })))
+	return slices.Sorted(slices.Values(op.Each(list, func(word any) string { return word.(string) })))
 }
 
 func TestHintsSayWhatEachOperationDoes(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"parley/api/internal/apitest"
+	"parley/api/internal/op"
 )
 
 func block(m *apitest.Account, handle string) *apitest.Reply {
@@ -106,7 +107,7 @@ func TestRevokingAnAccountWithdrawsItsPendingInvitations(t *testing.T) {
 		sent, received, accepted := pest.Invite(ana, "sent"), ana.Invite(pest, "received"), pest.Converse(ana, "accepted")
 		inbox(ana, "")
 		w.NoErr(w.Store.RevokeToken("pest"))
-		w.Equal(apitest.Map([]string{sent, received, accepted}, ana.StatusOf), []string{"revoked", "pending", "accepted"})
+		w.Equal(op.Each([]string{sent, received, accepted}, ana.StatusOf), []string{"revoked", "pending", "accepted"})
 		r := inbox(ana, "")
 		w.Equal([]any{r.At("news.0.kind"), r.At("news.0.as"), r.At("needs_you")}, []any{"revoked", "operator", []any{}})
 	})

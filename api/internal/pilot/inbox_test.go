@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"parley/api/internal/apitest"
+	"parley/api/internal/op"
 	"parley/store"
 )
 
@@ -30,7 +31,7 @@ func needsKinds(m *apitest.Account) string {
 	return strings.Join(inbox(m, "peek=true").Column("needs_you", "kind"), " ")
 }
 
-func newsTexts(r *apitest.Reply) []string { return apitest.Map(r.Column("news", "text"), r.Unwrap) }
+func newsTexts(r *apitest.Reply) []string { return op.Each(r.Column("news", "text"), r.Unwrap) }
 
 func awaitInbox(m *apitest.Account, query string) *apitest.Pending {
 	return m.World.Background(m.Route("GET /inbox?wait_seconds=270&"+query), m.Token, nil)

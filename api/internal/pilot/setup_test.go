@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"parley/api/internal/apitest"
+	"parley/api/internal/op"
 )
 
 func public(w *apitest.World, path string, body obj) *apitest.Reply {
@@ -70,13 +71,13 @@ func TestAMistypedLinkIsToldFromOneThatEnded(t *testing.T) {
 		ana := old.Reissued()
 		w.Equal(ana.Overview().Column("notices", "kind"), []string{"credentials_replaced"})
 		w.Equal(newsKinds(ana), "")
-		w.Equal(apitest.Map([]string{ana.DeskToken, old.DeskToken, ana.DeskToken[:20], ana.Token}, state), []string{"valid", "replaced", "unknown", "unknown"})
+		w.Equal(op.Each([]string{ana.DeskToken, old.DeskToken, ana.DeskToken[:20], ana.Token}, state), []string{"valid", "replaced", "unknown", "unknown"})
 		old.Do("GET /me", nil).Refused(401, "invalid_token", "replaced")
 		w.NoErr(w.Store.RevokeToken("ana"))
 		w.Equal(state(ana.DeskToken), "revoked")
 		ana.Do("GET /me", nil).Refused(401, "invalid_token", "revoked")
 		w.NoErr(w.Store.DeleteAccount("ana"))
-		w.Equal(apitest.Map([]string{ana.DeskToken, old.DeskToken}, state), []string{"unknown", "unknown"}) // nothing of it is left
+		w.Equal(op.Each([]string{ana.DeskToken, old.DeskToken}, state), []string{"unknown", "unknown"}) // nothing of it is left
 	})
 }
 

@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"parley/api/internal/apitest"
+	"parley/api/internal/op"
 )
 
 // turnsOf has each seat read, and lists what they are told to do.
 func turnsOf(seats ...*apitest.Seat) string {
-	return strings.Join(apitest.Map(seats, func(s *apitest.Seat) string { return s.Read().Str("next") }), " ")
+	return strings.Join(op.Each(seats, func(s *apitest.Seat) string { return s.Read().Str("next") }), " ")
 }
 
 func TestNextTellsTwoSeatsWhatToDo(t *testing.T) {

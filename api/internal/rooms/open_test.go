@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"parley/api/internal/apitest"
+	"parley/api/internal/op"
 )
 
 // refusedEverywhere checks that nothing in the room answers the seat.
@@ -73,7 +74,7 @@ func TestJoiningShowsTheRoomSoFar(t *testing.T) {
 		w.Equal(r.Texts(), []string{"Is Thursday free?"})
 		w.Equal(r.Column("members", "seat"), []string{"A", "B"})
 		w.Equal(r.Column("members", "as"), []string{"agent", "person"})
-		w.Equal(apitest.Map(r.Column("members", "name"), r.Unwrap), []string{"Ana's assistant", "Ben"})
+		w.Equal(op.Each(r.Column("members", "name"), r.Unwrap), []string{"Ana's assistant", "Ben"})
 		w.Equal(r.Str("expires_at"), a.Arrival.Str("expires_at"))
 		w.True(b.Token != a.Token && b.Watcher().Token != a.Watcher().Token)
 	})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"parley/api/internal/apitest"
+	"parley/api/internal/op"
 )
 
 // outcomes lists an envelope's outcomes as "seat as: summary".
@@ -60,7 +61,7 @@ func TestASeatThatHasLeftStillGetsTheMembersNames(t *testing.T) {
 		b.Leave()
 		for _, s := range []*apitest.Seat{b, b.Watcher()} {
 			r := s.Read("history=true")
-			w.Equal(apitest.Map(r.Column("members", "name"), r.Unwrap), []string{"Ana", "Ben"})
+			w.Equal(op.Each(r.Column("members", "name"), r.Unwrap), []string{"Ana", "Ben"})
 		}
 	})
 }

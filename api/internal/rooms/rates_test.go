@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"parley/api/internal/apitest"
+	"parley/api/internal/op"
 )
 
 const wrongCode = "no-such-code-00"
@@ -245,7 +246,7 @@ func TestMaxDataStopsRoomsThenTheirMessagesThenEverything(t *testing.T) {
 				tryJoin(w, a.Link()),
 				ana.Do("POST /conversations/"+conversation+"/messages", obj{"text": "Hello", "idempotency_key": fmt.Sprint("message-", c.percent)}),
 			}
-			w.Equal(apitest.Map(replies, func(r *apitest.Reply) int { return r.Status }), c.want)
+			w.Equal(op.Each(replies, func(r *apitest.Reply) int { return r.Status }), c.want)
 		}
 		w.OpenFrom("").Refused(503, "paused")
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"parley/api/internal/apitest"
+	"parley/api/internal/op"
 )
 
 func TestOneSequenceNumbersMessagesAndEvents(t *testing.T) {
@@ -100,7 +101,7 @@ func TestTheBoundaryIsFreshAndWrapsAllOfASeatsWords(t *testing.T) {
 		a.Leave(obj{"close": true, "summary": "zebra outcome"})
 		r = c.Read("history=true")
 		w.Equal(r.Words("outcome"), "zebra outcome")
-		w.Equal(apitest.Map(r.Column("outcomes", "summary"), r.Unwrap), []string{"zebra summary", "zebra outcome"})
+		w.Equal(op.Each(r.Column("outcomes", "summary"), r.Unwrap), []string{"zebra summary", "zebra outcome"})
 		w.Equal(strings.Count(string(r.Body), "zebra"), 3)
 	})
 }
