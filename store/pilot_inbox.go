@@ -127,7 +127,7 @@ type Inbox struct {
 }
 
 // Inbox reads what waits for the caller, and a page of its news. It moves no
-// cursor: see InboxDelivered.
+// cursor: see InboxDelivery.
 func (s *Store) Inbox(secret relay.Hash, q relay.InboxReading) (*Inbox, error) {
 	return readAndCancelNudges(s, asAccount(secret, func(t *txn, a relay.Actor) (*Inbox, error) {
 		latest := t.latestNews(a.Handle)
@@ -169,13 +169,18 @@ func (t *txn) inboxCursor(a *relay.Account) uint64 {
 	return cursor
 }
 
-// InboxDelivered moves the account's cursor, now that a reading has reached its
-// agent. The person's reading moves nothing.
-func (s *Store) InboxDelivered(inbox *Inbox) {
-	if a := inbox.reader; !a.Person {
-		s.progress.inboxes.change(a.Desk, func(held *uint64) bool {
-			moved := inbox.Cursor > max(*held, a.Inbox.Cursor)
-			*held = max(*held, inbox.Cursor)
+// InboxDelivery returns the function that moves the account's cursor, to be called
+// once the reading has reached its agent. That can take seconds, so the function
+// keeps nothing of the inbox but its cursor. The person's reading moves nothing.
+func (s *Store) InboxDelivery(inbox *Inbox) (delivered func()) {
+	if inbox.reader.Person {
+		return func() {}
+	}
+	desk, saved, read := inbox.reader.Desk, inbox.reader.Inbox.Cursor, inbox.Cursor
+	return func() {
+		s.progress.inboxes.change(desk, func(held *uint64) bool {
+			moved := read > max(*held, saved)
+			*held = max(*held, read)
 			return moved
 		})
 	}

@@ -66,7 +66,7 @@ func (h *handlers) readInbox(c *op.Call, in *inboxInput) (*inboxAnswer, error) {
 	if in.Peek {
 		answer.Open, answer.Awaiting = &inbox.Open, &inbox.Awaiting
 	} else {
-		c.Delivery = &wait.Delivery{To: c.Holder, Written: func() { h.store.InboxDelivered(inbox) }}
+		c.Delivery = &wait.Delivery{To: c.Holder, Written: h.store.InboxDelivery(inbox)}
 	}
 	return answer, nil
 }

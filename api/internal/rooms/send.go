@@ -37,12 +37,12 @@ func (h *handlers) send(c *op.Call, in *sendInput) (*sent, error) {
 	if err != nil {
 		return nil, err
 	}
-	answer := &sent{N: result.Entry.N, At: result.Entry.At, Stripped: result.Entry.Stripped, WorkingUntil: result.Entry.WorkingUntil()}
+	posted := sent{N: result.Entry.N, At: result.Entry.At, Stripped: result.Entry.Stripped, WorkingUntil: result.Entry.WorkingUntil()}
 	if in.WaitReply == nil {
-		return answer, nil
+		return new(posted), nil
 	}
 	// The message is on disk. From here on no refusal may say otherwise.
-	c.Fallback = func(refusal error) any { return h.withoutReply(*answer, refusal) }
+	c.Fallback = func(refusal error) any { return h.withoutReply(posted, refusal) }
 	reading := &waitInput{Wait: *in.WaitReply}
 	if result.Again {
 		reading.After = new(result.Entry.ReadTo())
@@ -50,14 +50,15 @@ func (h *handlers) send(c *op.Call, in *sendInput) (*sent, error) {
 	if err := h.env.BeginRead(c); err != nil {
 		return nil, err
 	}
+	answer := new(posted) // a copy, or Fallback would keep the reply in memory while it is written
 	if answer.Reply, err = h.wait(c, reading); err != nil && !errors.Is(err, wait.ErrGone) {
-		return h.withoutReply(*answer, err), nil
+		return h.withoutReply(posted, err), nil
 	}
 	return answer, err
 }
 
 func (h *handlers) withoutReply(answer sent, why error) *sent {
-	answer.Reply, answer.ReplyError = nil, new(h.env.RefusalFor(h.api, why).Error)
+	answer.ReplyError = new(h.env.RefusalFor(h.api, why).Error)
 	return &answer
 }
 

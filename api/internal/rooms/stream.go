@@ -165,7 +165,9 @@ func (st *stream) catchUp(ctx context.Context) (closesAt time.Time, open bool) {
 			st.write(frame.Bytes())
 			return closesAt, false
 		}
-		st.after, open = page.Cursor, page.Room.Status == relay.RoomOpen
+		// Taken now, so that the page's words are not kept while the frame is written.
+		more := page.More
+		st.after, closesAt, open = page.Cursor, page.Room.ClosesAt(), page.Room.Status == relay.RoomOpen
 		if page.News() {
 			envelope := h.envelope(&page, false, false)
 			appendEvent(frame, "envelope", page.Cursor, envelope)
@@ -176,8 +178,8 @@ func (st *stream) catchUp(ctx context.Context) (closesAt time.Time, open bool) {
 				return closesAt, false
 			}
 		}
-		if !page.More {
-			return page.Room.ClosesAt(), open
+		if !more {
+			return closesAt, open
 		}
 	}
 }
