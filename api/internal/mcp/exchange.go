@@ -13,8 +13,6 @@ import (
 	"parley/api/internal/wait"
 )
 
-const eventStream = "text/event-stream"
-
 // exchange is one POST and its answer. A batch runs several calls on it at once.
 type exchange struct {
 	w           http.ResponseWriter
@@ -47,7 +45,7 @@ func (x *exchange) release() {
 // acceptsStream is true of every client that keeps to the protocol.
 func (x *exchange) acceptsStream() bool {
 	return slices.ContainsFunc(x.request.Header["Accept"], func(accept string) bool {
-		return strings.Contains(accept, eventStream)
+		return strings.Contains(accept, reply.EventStream)
 	})
 }
 
@@ -77,8 +75,7 @@ func (x *exchange) writeFrame(frame []byte) error {
 	defer x.mu.Unlock()
 	if !x.started {
 		x.started = true
-		reply.SetHeaders(x.w, eventStream)
-		x.w.Header().Set("X-Accel-Buffering", "no") // nginx would otherwise hold events back
+		reply.SetStreamHeaders(x.w)
 	}
 	return reply.WritePart(x.w, frame)
 }
@@ -97,6 +94,6 @@ func (d *door) answer(x *exchange, status int, messages []byte) error {
 		if x.started {
 			return x.writeFrame(frame)
 		}
-		return reply.WriteAs(x.w, http.StatusOK, eventStream, frame)
+		return reply.WriteAs(x.w, http.StatusOK, reply.EventStream, frame)
 	}, x.deliveries...)
 }

@@ -113,14 +113,14 @@ func (d *door) serveBySDK(x *exchange, m *message, body []byte) error {
 	inner.Body = io.NopCloser(bytes.NewReader(rpcbody.Forgive(body)))
 	// The SDK insists on these, and a client that leaves them out still gets JSON.
 	inner.Header.Set("Content-Type", "application/json")
-	inner.Header.Set("Accept", "application/json, "+eventStream)
+	inner.Header.Set("Accept", "application/json, "+reply.EventStream)
 	answer := &recorder{header: http.Header{}}
 	d.sdk.ServeHTTP(answer, inner) // returns only once every call has
 
 	switch status := cmp.Or(answer.status, http.StatusOK); {
 	case status >= 400 && !json.Valid(answer.body.Bytes()):
 		return answerUnreadable(x, m, body)
-	case status == http.StatusAccepted || answer.header.Get("Content-Type") == eventStream:
+	case status == http.StatusAccepted || answer.header.Get("Content-Type") == reply.EventStream:
 		return reply.WriteAs(x.w, status, answer.header.Get("Content-Type"), answer.body.Bytes())
 	default:
 		if x.session != "" {

@@ -32,6 +32,19 @@ func TestOnlyAnAllowedSiteMayCallFromABrowser(t *testing.T) {
 	}, allowing)
 }
 
+func TestAnAllowedSiteMayReadARoomsStream(t *testing.T) {
+	apitest.Run(t, func(w *apitest.World) {
+		a := w.Open()
+		for site, allowed := range map[string]string{"https://chat.test": "https://chat.test", "https://other.test": ""} {
+			response, err := w.Client.Do(w.NewRequest(w.T.Context(), a.Route("GET /events"), a.Token, nil, "Origin", site))
+			w.NoErr(err)
+			response.Body.Close()
+			w.Equal(response.StatusCode, 200)
+			w.Equal(response.Header.Get("Access-Control-Allow-Origin"), allowed)
+		}
+	}, allowing)
+}
+
 func TestMCPAnswersUnderAnAllowedHostName(t *testing.T) {
 	apitest.Run(t, func(w *apitest.World) {
 		under := func(host string) *apitest.Reply {

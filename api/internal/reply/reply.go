@@ -40,14 +40,23 @@ func Write(w http.ResponseWriter, status int, body []byte) error {
 
 // WriteAs is Write for any type of content.
 func WriteAs(w http.ResponseWriter, status int, contentType string, body []byte) error {
-	SetHeaders(w, contentType)
+	setHeaders(w, contentType)
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
 	return WritePart(w, body)
 }
 
-// SetHeaders sets the headers of every answer. One with no body has no contentType.
-func SetHeaders(w http.ResponseWriter, contentType string) {
+// EventStream is the type of an answer that comes as server-sent events.
+const EventStream = "text/event-stream"
+
+// SetStreamHeaders sets the headers of an answer whose events come one at a time.
+func SetStreamHeaders(w http.ResponseWriter) {
+	setHeaders(w, EventStream)
+	w.Header().Set("X-Accel-Buffering", "no") // nginx would otherwise hold events back
+}
+
+// setHeaders sets the headers of every answer. One with no body has no contentType.
+func setHeaders(w http.ResponseWriter, contentType string) {
 	h := w.Header()
 	if contentType != "" {
 		h.Set("Content-Type", contentType)

@@ -69,17 +69,21 @@ func noContent(w http.ResponseWriter) error {
 	return nil
 }
 
-// streamHead ends with an id, for a caller who is cut off before the first event.
-const streamHead = "HTTP/1.1 200 OK\r\n" +
-	"Content-Type: text/event-stream\r\n" +
-	"Cache-Control: no-store\r\n" +
-	"X-Accel-Buffering: no\r\n" + // nginx would otherwise hold events back
-	"Connection: close\r\n\r\n" +
-	": connected\nid: %d\n\n"
+// head is the start of the answer, with the headers that were set before the
+// takeover. It ends with an id, for a caller who is cut off before the first event.
+func (st *stream) head(w http.ResponseWriter) []byte {
+	reply.SetStreamHeaders(w)
+	w.Header().Set("Connection", "close")
+	head := bytes.NewBufferString("HTTP/1.1 200 OK\r\n")
+	w.Header().Write(head)
+	fmt.Fprintf(head, "\r\n: connected\nid: %d\n\n", st.after)
+	return head.Bytes()
+}
 
 // serve takes the connection over from net/http, whose buffers and deep stack
 // would be most of what an idle stream costs.
 func (st *stream) serve(w http.ResponseWriter) error {
+	head := st.head(w)
 	conn, _, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		st.h.env.Waits.End(st.pass.Secret, wait.Streaming)
@@ -91,7 +95,7 @@ func (st *stream) serve(w http.ResponseWriter) error {
 		defer hangUp()
 		conn.Read(make([]byte, 1)) // the caller sends nothing more, so this returns when it hangs up
 	}()
-	go st.run(ctx)
+	go st.run(ctx, head)
 	return nil
 }
 
@@ -107,7 +111,7 @@ func (st *stream) write(frame []byte) error {
 	return err
 }
 
-func (st *stream) run(ctx context.Context) {
+func (st *stream) run(ctx context.Context, head []byte) {
 	h := st.h
 	defer st.conn.Close()
 	defer h.env.Waits.End(st.pass.Secret, wait.Streaming)
@@ -124,7 +128,7 @@ func (st *stream) run(ctx context.Context) {
 	alarm := time.NewTimer(streamLifetime)
 	defer alarm.Stop()
 
-	for err := st.write(fmt.Appendf(nil, streamHead, st.after)); err == nil; {
+	for err := st.write(head); err == nil; {
 		closesAt, open := st.catchUp(ctx)
 		if !open {
 			return
