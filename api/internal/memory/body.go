@@ -32,15 +32,7 @@ func (m *Pools) ReadBody(w http.ResponseWriter, r *http.Request) (body []byte, r
 	began := time.Now()
 	reader := http.MaxBytesReader(w, r.Body, MaxBody)
 	if body, err = io.ReadAll(io.LimitReader(reader, SmallPayload)); err == nil && len(body) == SmallPayload {
-		size := r.ContentLength
-		if size < 0 {
-			size = MaxBody
-		}
-		release, err = m.readLarge(r, size, func() error {
-			rest, err := io.ReadAll(reader)
-			body = append(body, rest...)
-			return err
-		})
+		body, release, err = m.readLarge(r, body, reader)
 	}
 	if err != nil {
 		hurried := errors.Is(err, os.ErrDeadlineExceeded) && time.Since(began) < BodyTimeout/2
@@ -49,32 +41,37 @@ func (m *Pools) ReadBody(w http.ResponseWriter, r *http.Request) (body []byte, r
 		}
 		return nil, nil, refuseBody(err)
 	}
-	holderOf(r).upload.Release()                               // a call that goes on to wait is no upload
+	h := holderOf(r)
+	h.bodySize = len(body)
+	h.upload.Release()                                         // a call that goes on to wait is no upload
 	http.NewResponseController(w).SetReadDeadline(time.Time{}) // or it would cut a wait short
 	return body, release, nil
 }
 
-// readLarge claims size bytes, and then calls read, which reads the
-// request's body. Until read returns, the request may have to give way. Then, as
-// when the pool stays short, the error is a refusal; any other error is read's.
-func (m *Pools) readLarge(r *http.Request, size int64, read func() error) (release func(), err error) {
-	h := holderOf(r)
+// readLarge claims memory for a body that goes on past start, and reads the rest.
+// Until that has arrived, the request may have to give way. Then, as when the pool
+// stays short, the error is a refusal; any other error is the reader's.
+func (m *Pools) readLarge(r *http.Request, start []byte, reader io.Reader) (body []byte, release func(), err error) {
+	h, size := holderOf(r), r.ContentLength
+	if size < 0 {
+		size = MaxBody
+	}
 	queued, cancel := context.WithTimeout(r.Context(), bodyQueueTimeout)
 	defer cancel()
 	claim := m.Bodies.Await(queued, h.address, size, h.stopReading)
 	if claim == nil {
-		return nil, refuseOverload()
+		return nil, nil, refuseOverload()
 	}
-	err = read()
+	rest, err := io.ReadAll(reader)
 	if !claim.Keep() {
 		h.writer.Header().Set("Connection", "close") // a failed read spoils it for later requests
-		return nil, refuseOverload()
+		return nil, nil, refuseOverload()
 	}
 	if err != nil {
 		claim.Release()
-		return nil, err
+		return nil, nil, err
 	}
-	return claim.Release, nil
+	return append(start, rest...), claim.Release, nil
 }
 
 func refuseBody(err error) error {

@@ -17,10 +17,11 @@ const (
 
 // holder is a running request, as the pools see it: whose it is, and how to stop it.
 type holder struct {
-	address string
-	writer  http.ResponseWriter
-	cancel  context.CancelFunc
-	upload  *share.Claim // until its body has arrived
+	address  string
+	writer   http.ResponseWriter
+	cancel   context.CancelFunc
+	upload   *share.Claim // until its body has arrived
+	bodySize int          // once it has, since a chunked body does not state its length
 }
 
 type holderKey struct{}
@@ -41,7 +42,7 @@ func (m *Pools) Begin(w http.ResponseWriter, r *http.Request, address string) (_
 		}
 		http.NewResponseController(w).SetReadDeadline(time.Now().Add(timeout))
 	}
-	return r.WithContext(context.WithValue(ctx, holderKey{}, &holder{address, w, cancel, upload})), func() {
+	return r.WithContext(context.WithValue(ctx, holderKey{}, &holder{address: address, writer: w, cancel: cancel, upload: upload})), func() {
 		upload.Release()
 		cancel()
 	}

@@ -113,10 +113,7 @@ func (m *Pools) ReserveFrame(address string, conn net.Conn, size int) (release f
 // ReserveWait covers the request that a wait keeps in memory while it lasts.
 // Ordinary requests are small enough for every connection to wait.
 func (m *Pools) ReserveWait(r *http.Request) (release func(), err error) {
-	size := len(r.RequestURI) + int(r.ContentLength)
-	if r.ContentLength < 0 {
-		size += SmallPayload
-	}
+	size := len(r.RequestURI) + holderOf(r).bodySize
 	for name, values := range r.Header {
 		for _, value := range values {
 			size += len(name) + len(value) + fieldOverhead

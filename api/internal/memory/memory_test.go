@@ -123,6 +123,22 @@ func TestAWaitIsChargedForTheSizeOfItsRequest(t *testing.T) {
 	})
 }
 
+func TestAWaitIsChargedForABodyThatStatesNoLength(t *testing.T) {
+	apitest.Run(t, func(w *apitest.World) {
+		a := w.Open()
+		exhaust(w, pools(w).Waits, memory.MaxWaitBytes-10_000)
+		waitWithPadding := func(size int) *apitest.Reply {
+			request := w.NewRequest(w.T.Context(), a.Route("GET /messages"), a.Token, strings.Repeat(" ", size))
+			request.ContentLength = -1
+			r, err := w.Try(request)
+			w.NoErr(err)
+			return r
+		}
+		waitWithPadding(20_000).Refused(503, "paused")
+		waitWithPadding(5000).Want(200)
+	})
+}
+
 func TestReadsTakeTurnsAndHoldNoneWhileTheyWait(t *testing.T) {
 	apitest.Run(t, func(w *apitest.World) {
 		a, b := w.Pair()
