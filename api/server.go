@@ -100,8 +100,8 @@ func New(st *store.Store, config Config) (*Server, error) {
 			return nil, err
 		}
 	}
-	s := &Server{env: env, signIn: signIn, origins: origins, stop: stop, router: rest.NewRouter(env, config.MissingPage)}
-	s.mount(apis...)
+	s := &Server{env: env, apis: apis, signIn: signIn, origins: origins, stop: stop, router: rest.NewRouter(env, config.MissingPage)}
+	s.mountAPIs()
 	s.page("/.well-known/jwks.json", reply.Document(signer.Keys))
 	s.page("/healthz", monitor.Health(env))
 	s.router.NotFound = servingRewrittenLinks(config.Pages, s.router.NotFound)
@@ -114,11 +114,10 @@ func New(st *store.Store, config Config) (*Server, error) {
 	return s, nil
 }
 
-// mount serves each API at both doors, with its own OpenAPI document and one for all.
-func (s *Server) mount(apis ...*op.API) {
-	s.apis = apis
+// mountAPIs serves each API at both doors, with its own OpenAPI document and one for all.
+func (s *Server) mountAPIs() {
 	var offered []*op.Operation
-	for _, api := range apis {
+	for _, api := range s.apis {
 		rest.Mount(s.router, s.env, api)
 		door := mcp.Handler(s.env, api)
 		if api.SignIn != nil {

@@ -44,23 +44,23 @@ type callKey struct{ session, id string }
 
 // begin gives a call its context. That comes from the HTTP request, since on
 // older protocol versions a disconnect does not end the SDK's.
-func (t *runningCalls) begin(r *http.Request, id json.RawMessage) (ctx context.Context, done func()) {
+func (calls *runningCalls) begin(r *http.Request, id json.RawMessage) (ctx context.Context, done func()) {
 	key := callKey{r.Header.Get(sessionHeader), string(id)}
 	if key.session == "" {
 		return r.Context(), func() {}
 	}
 	ctx, cancel := context.WithCancel(r.Context())
-	t.running.Store(key, &cancel)
+	calls.running.Store(key, &cancel)
 	return ctx, func() {
-		t.running.CompareAndDelete(key, &cancel)
+		calls.running.CompareAndDelete(key, &cancel)
 		cancel()
 	}
 }
 
 // cancel ends the call that a notification names. The SDK cannot, since its
 // session lasts for only one POST.
-func (t *runningCalls) cancel(r *http.Request, id json.RawMessage) {
-	if cancel, ok := t.running.Load(callKey{r.Header.Get(sessionHeader), string(id)}); ok {
+func (calls *runningCalls) cancel(r *http.Request, id json.RawMessage) {
+	if cancel, ok := calls.running.Load(callKey{r.Header.Get(sessionHeader), string(id)}); ok {
 		(*cancel.(*context.CancelFunc))()
 	}
 }

@@ -102,6 +102,12 @@ func (m *Pools) ReserveAnswer(r *http.Request, size int) (release func(), err er
 	return Reserve(r, m.Answers, size)
 }
 
+// ReservePicture is ReserveAnswer for a picture of this size, which is held both
+// as bytes and as base64.
+func (m *Pools) ReservePicture(r *http.Request, size int) (release func(), err error) {
+	return m.ReserveAnswer(r, min(3*size, MaxAnswerBytes))
+}
+
 // ReserveFrame is ReserveAnswer for a stream, which has a connection and no request.
 func (m *Pools) ReserveFrame(address string, conn net.Conn, size int) (release func(), err error) {
 	if size <= SmallPayload {

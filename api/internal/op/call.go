@@ -62,15 +62,25 @@ func (env *Env) Perform(c *Call, o *Operation, input *shape.Struct, args shape.A
 	return o.run(c, input, args)
 }
 
+// BeginRead readies a call to read from the store: it lets the caller's cursor
+// catch up, and takes a read slot. Perform does it for every GET.
+func (env *Env) BeginRead(c *Call) error {
+	env.Waits.AwaitDeliveries(c.Ctx, c.Holder)
+	if c.Slot.Take(c.Ctx, env.Memory) != nil {
+		return wait.ErrGone
+	}
+	return nil
+}
+
 // Encode writes an answer into buffer, and reserves its memory until release is
-// called. A write has happened by now, so its answer is never refused; the rate
-// limits bound those.
+// called. A write has happened by now, so its answer is never refused: it is
+// replaced by the call's Fallback or, with none, goes out unreserved.
 func (env *Env) Encode(buffer *bytes.Buffer, c *Call, o *Operation, answer any) (release func(), err error) {
 	defer c.Slot.Release()
 	reply.AppendJSON(buffer, answer)
 	if p, ok := answer.(Picture); ok && c.OverMCP {
 		if _, image := p.Image(); image != nil {
-			return env.Memory.ReserveAnswer(c.Request, min(3*len(image), memory.MaxAnswerBytes)) // as bytes and as base64
+			return env.Memory.ReservePicture(c.Request, len(image))
 		}
 	}
 	if o.Method != http.MethodGet && c.Fallback == nil {

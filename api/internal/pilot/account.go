@@ -5,8 +5,6 @@ import (
 	"parley/relay"
 )
 
-type nothing struct{}
-
 type party struct {
 	Handle string `json:"handle" example:"ana"`
 	Label  string `json:"label" example:"Ana"`
@@ -18,7 +16,7 @@ type accountAnswer struct {
 	Account party `json:"account"`
 }
 
-func (h *handlers) getAccount(c *op.Call, _ *nothing) (accountAnswer, error) {
+func (h *handlers) getAccount(c *op.Call, _ *struct{}) (accountAnswer, error) {
 	return accountAnswer{partyOf(actorOf(c).Account)}, nil
 }
 
@@ -26,6 +24,6 @@ type deleted struct {
 	Deleted bool `json:"deleted"`
 }
 
-func (h *handlers) deleteAccount(c *op.Call, _ *nothing) (deleted, error) {
+func (h *handlers) deleteAccount(c *op.Call, _ *struct{}) (deleted, error) {
 	return deleted{true}, h.store.DeleteOwnAccount(c.Secret)
 }

@@ -32,7 +32,7 @@ func (h *handlers) roomOf(c *op.Call, args shape.Args) (room relay.RoomID, err e
 	if named == "" && c.OverMCP {
 		return h.store.RoomOfSeat(c.Secret)
 	}
-	if err := room.UnmarshalText([]byte(shape.Bare(named))); err != nil {
+	if err := room.UnmarshalText([]byte(named)); err != nil {
 		return "", relay.Refuse(relay.BadRequest, "room %v.", err)
 	}
 	return room, nil

@@ -5,7 +5,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"parley/api/internal/memory"
 	"parley/api/internal/op"
 	"parley/relay"
 	"parley/store"
@@ -58,7 +57,7 @@ func (h *handlers) readFile(c *op.Call, in *readFileInput) (*filePage, error) {
 // readPicture reads only if there is memory for the answer, which Encode then
 // reserves for itself.
 func (h *handlers) readPicture(c *op.Call, file *store.File) ([]byte, error) {
-	release, err := h.env.Memory.ReserveAnswer(c.Request, min(3*int(file.Size), memory.MaxAnswerBytes))
+	release, err := h.env.Memory.ReservePicture(c.Request, int(file.Size))
 	if err != nil {
 		return nil, err
 	}

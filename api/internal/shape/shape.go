@@ -139,8 +139,7 @@ func (f *Field) isList() bool {
 
 // WithDefault returns a copy of s in which one field has another default, or none if tag is empty.
 func (s *Struct) WithDefault(name, tag string) *Struct {
-	other := new(*s)
-	other.Fields = slices.Clone(s.Fields)
+	other := s.clone()
 	f := other.field(name)
 	f.fallback = f.literal(tag)
 	return other
@@ -148,12 +147,25 @@ func (s *Struct) WithDefault(name, tag string) *Struct {
 
 // WithOptional returns a copy of s in which the named field, if s has it, may be left out.
 func (s *Struct) WithOptional(name string) *Struct {
-	other := new(*s)
-	other.Fields = slices.Clone(s.Fields)
+	other := s.clone()
 	if f := other.field(name); f != nil {
 		f.Required = false
 	}
 	return other
+}
+
+// ForTools returns a copy of s for MCP. Workflow programs add fields of their own
+// to every tool call, so a closed Struct then refuses only what looks meant for it.
+func (s *Struct) ForTools() *Struct {
+	other := s.clone()
+	other.forTools = true
+	return other
+}
+
+func (s *Struct) clone() *Struct {
+	other := *s
+	other.Fields = slices.Clone(s.Fields)
+	return &other
 }
 
 func (s *Struct) field(name string) *Field {

@@ -13,14 +13,6 @@ import (
 // An argument that is no field of the request is ignored, unless that could lose
 // something that the caller meant: its words, or a setting that it misspelt.
 
-// ForTools returns a copy of s for MCP. Workflow programs add fields of their own
-// to every tool call, so a closed Struct then refuses only what looks meant for it.
-func (s *Struct) ForTools() *Struct {
-	other := *s
-	other.forTools = true
-	return &other
-}
-
 func (s *Struct) checkUnknown(args Args, prefix string) error {
 	if !slices.ContainsFunc(args, func(arg Arg) bool { return s.field(arg.Name) == nil }) {
 		return nil
