@@ -24,27 +24,15 @@ func (b *bench) closing() ([]row, error) {
 		return nil, err
 	}
 	defer p.stop()
-	doomed, size, err := p.fillFile(fileBytes/int64(b.shrink), b.runs*closesPerRun)
+	toClose, size, err := p.fillFile(fileBytes/int64(b.shrink), b.runs*closesPerRun)
 	if err != nil {
 		return nil, err
 	}
-	pairs, err := p.busyPairs(b.length)
-	if err != nil {
-		return nil, err
-	}
-	turn, err := b.repeat(milliseconds, func() ([]float64, error) {
-		t, err := talkWhile(pairs, length, closesPerRun, func(i int) error { return doomed[i].close() })
-		if err != nil {
-			return nil, err
-		}
-		doomed = doomed[closesPerRun:]
-		return t.tail(), nil
+	return b.slowTurnsDuring(p, length, chore{
+		what:   fmt.Sprintf("%d more close each second in a %s file", closesPerSecond, megabytes(float64(size))),
+		perRun: closesPerRun,
+		do:     func(i int) error { return toClose[i].close() },
 	})
-	if err != nil {
-		return nil, err
-	}
-
-	return tailRows(fmt.Sprintf("%d more close each second in a %s file", closesPerSecond, megabytes(float64(size))), length, turn), nil
 }
 
 // fillFile grows the file to the size wanted, and returns ordinary rooms, no

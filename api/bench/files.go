@@ -22,21 +22,11 @@ func (b *bench) files() ([]row, error) {
 		return nil, err
 	}
 	defer p.stop()
-	pairs, err := p.busyPairs(b.length)
-	if err != nil {
-		return nil, err
-	}
-	turn, err := b.repeat(milliseconds, func() ([]float64, error) {
-		t, err := talkWhile(pairs, length, int(length.Seconds()), func(int) error { return p.moveFile(file) })
-		if err != nil {
-			return nil, err
-		}
-		return t.tail(), nil
+	return b.slowTurnsDuring(p, length, chore{
+		what:   fmt.Sprintf("another moves a %s file each second", megabytes(float64(len(file)))),
+		perRun: int(length.Seconds()),
+		do:     func(int) error { return p.moveFile(file) },
 	})
-	if err != nil {
-		return nil, err
-	}
-	return tailRows(fmt.Sprintf("another moves a %s file each second", megabytes(float64(len(file)))), length, turn), nil
 }
 
 // moveFile takes a file through a room of its own, from the upload to the erasure.

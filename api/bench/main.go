@@ -52,7 +52,7 @@ func run() error {
 	seconds := flag.Float64("seconds", 1.5, "length of one timed run")
 	only := flag.String("only", names(scenarios()), "the `scenarios` to run")
 	doorNames := flag.String("doors", names(doors()), "the `doors` to measure")
-	bare := flag.String("serve-bare", "", "only answer HTTP on this `address`, as the benchmark has itself do")
+	bare := flag.String("serve-bare", "", "used by the benchmark itself: only serve empty HTTP answers on this `address`")
 	dir := flag.String("dir", ".", "a `folder` on the disk to measure; what is put there is removed afterwards")
 	flag.Parse()
 	b.length = time.Duration(*seconds * float64(time.Second))
