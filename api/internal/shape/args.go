@@ -15,12 +15,7 @@ import (
 	"parley/relay"
 )
 
-const (
-	maxDepth = 32
-	// maxMembers bounds the work of a body that is all tiny fields. No request has
-	// more than a dozen, and the members of a value such as data do not count.
-	maxMembers = 1000
-)
+const maxDepth = 32
 
 // Args are a request's arguments, from wherever they came, not yet decoded.
 // A name may come more than once.
@@ -85,10 +80,10 @@ func members(object []byte) Args {
 	return args
 }
 
-// mustBeSound refuses what encoding/json would let through: deep nesting, too many
-// members, and half of a surrogate pair, which it would silently turn into U+FFFD.
+// mustBeSound refuses what encoding/json would let through: deep nesting, and
+// half of a surrogate pair, which it would silently turn into U+FFFD.
 func mustBeSound(body []byte) error {
-	depth, names, quoted := 0, 0, false
+	depth, quoted := 0, false
 	for i := 0; i < len(body); i++ {
 		switch c := body[i]; {
 		case c == '\\':
@@ -107,10 +102,6 @@ func mustBeSound(body []byte) error {
 			}
 		case c == '}' || c == ']':
 			depth--
-		case c == ':' && depth == 1:
-			if names++; names > maxMembers {
-				return refuse("The body has over %d fields. Send only those that this request takes.", maxMembers)
-			}
 		}
 	}
 	return nil

@@ -112,21 +112,6 @@ func TestDecodeNamesTheCauseOfARefusal(t *testing.T) {
 	}
 }
 
-func TestOnlyTheBodysOwnFieldsCountTowardsItsLimit(t *testing.T) {
-	is := is.New(t)
-	object := func(n int) string { return `{"a":"b:c"` + strings.Repeat(`,"x":0`, n-1) + `}` }
-	args, err := Parse([]byte(object(1000)))
-	is.NoErr(err)
-	is.Equal(len(args), 1000)
-	args, err = Parse([]byte(`{"data":` + object(5000) + `}`))
-	is.NoErr(err)
-	is.Equal(len(args), 1)
-	for _, body := range []string{object(1001), string(Quote(object(1001)))} {
-		_, err = Parse([]byte(body))
-		is.True(err != nil && strings.Contains(err.Error(), "over 1000 fields"))
-	}
-}
-
 func TestWithDefaultLeavesTheOriginalAlone(t *testing.T) {
 	is := is.New(t)
 	for s, want := range map[*Struct]int{sampleShape.WithDefault("count", "5"): 5, sampleShape: 30} {
