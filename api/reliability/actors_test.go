@@ -336,6 +336,7 @@ type deal struct {
 	conversation, proposal string
 	accepted               bool
 	approvals              int
+	onlyTalks              bool // its guest is deleted with no proposal, which would empty its journal
 }
 
 func (a *negotiator) prepare(s *server) (err error) {
@@ -361,7 +362,7 @@ func (a *negotiator) write(s *server) (err error) {
 	case a.guest.Token == "" && a.code == "":
 		return errUnprepared
 	case a.guest.Token == "":
-		a.script = newScript(a.random)
+		a.script, a.onlyTalks = newScript(a.random), a.random.IntN(2) == 0
 		if a.guest, err = redeem(s, a.code); !refusedWith(err, 503) {
 			a.code = "" // a code works once, so a lost answer abandons an account
 		}
@@ -375,6 +376,8 @@ func (a *negotiator) write(s *server) (err error) {
 		return a.say(a.random, 2000, func(id, text string) error {
 			return s.call("POST", a.path()+"/messages", tokens[len(a.said)%2], object{"idempotency_key": id, "text": text}, nil)
 		})
+	case a.onlyTalks:
+		return a.deleteGuest(s)
 	case a.proposal == "":
 		var answer struct{ Proposal struct{ ID string } }
 		err = s.call("POST", a.path()+"/proposals", a.guest.Token, object{"idempotency_key": "p", "summary": a.marker}, &answer)
@@ -409,7 +412,7 @@ func (a *negotiator) audit(s *server) error {
 	if a.guest.Token == "" {
 		return nil
 	}
-	if err := s.call("GET", pilot+"/me", a.guest.Token, nil, nil); refusedWith(err, 401) && a.retrying && a.approvals == 2 {
+	if err := s.call("GET", pilot+"/me", a.guest.Token, nil, nil); refusedWith(err, 401) && a.retrying && (a.approvals == 2 || a.onlyTalks && len(a.said) == a.length) {
 		return nil
 	} else if err != nil || a.conversation == "" {
 		return err
