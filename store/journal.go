@@ -8,8 +8,8 @@ import (
 
 // A message first goes to a journal: one bucket that all rooms share, and one
 // that all conversations share. A group of sends then writes a few neighbouring
-// pages rather than several for each room or conversation. Its messages move
-// into its own bucket whenever it is saved, or when the journal is full.
+// pages rather than several for each room or conversation. The messages move to
+// their owner's bucket when the owner is next saved, or the journal is full.
 //
 // The limits bound the memory that a journal takes, and the time for which
 // emptying it holds up writes.
@@ -48,6 +48,15 @@ func (w *journalWriter[Owner]) add(b bucket, value []byte) []byte {
 	key := uint64Key(w.lastKey)
 	b.put(key, value)
 	return key
+}
+
+// removeFromJournal faults if damage has hidden the key. Nothing has read it since
+// it was written, and a deletion must not report success while the text remains.
+func removeFromJournal(b bucket, key []byte) {
+	if b.Get(key) == nil {
+		must(b.damageAt(key, "it is missing"))
+	}
+	b.remove(key)
 }
 
 // journalOwner is a room or a conversation with messages in a journal.

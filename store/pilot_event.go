@@ -6,7 +6,8 @@ import (
 	"parley/relay"
 )
 
-// saveConversation writes a change together with its events, which as made.
+// saveConversation writes a change together with its events. as says who
+// acted: the agent, the person or the operator.
 func (t *txn) saveConversation(c *relay.Conversation, as relay.Role, events ...relay.Event) {
 	before := t.storedConversation(c.ID)
 	t.announce(c, as, events)

@@ -14,12 +14,12 @@ import (
 // The indexes do not wait for that: they always count the journal's messages.
 type conversationState struct {
 	relay.Conversation // with the journaled messages applied
-	inJournal          []journalMessage
+	inJournal          []journaledMessage
 	bytes              int
 }
 
-// journalMessage is all that a message adds to its conversation's bucket.
-type journalMessage struct {
+// journaledMessage is all that a Pilot message adds to its conversation's bucket.
+type journaledMessage struct {
 	retryKey relay.Hash
 	event    *relay.Event
 	message  *relay.Statement
@@ -32,7 +32,7 @@ func (c *conversationState) journalSize() (messages, bytes int) { return len(c.i
 
 // journalOf lists the messages that a conversation has in the journal, oldest
 // first. They are shared, so a step must copy one that it wants to change.
-func (t *txn) journalOf(id relay.ID) []journalMessage {
+func (t *txn) journalOf(id relay.ID) []journaledMessage {
 	if c := t.journaled.conversations[id]; c != nil {
 		return c.inJournal
 	}
@@ -40,7 +40,7 @@ func (t *txn) journalOf(id relay.ID) []journalMessage {
 }
 
 // holdInJournal notes in memory that c, as it now is, ends with a journaled message.
-func (t *txn) holdInJournal(c *relay.Conversation, m journalMessage) {
+func (t *txn) holdInJournal(c *relay.Conversation, m journaledMessage) {
 	state := &conversationState{*c, append(t.journalOf(c.ID), m), len(m.encodedMessage)}
 	if earlier := t.journaled.conversations[c.ID]; earlier != nil {
 		state.bytes += earlier.bytes
@@ -51,13 +51,13 @@ func (t *txn) holdInJournal(c *relay.Conversation, m journalMessage) {
 // journalPilotMessage stores a message that c has just recorded. Its value is the
 // conversation's id, the retry key, and a line each for the event and the message.
 func (t *txn) journalPilotMessage(c *relay.Conversation, retryKey relay.Hash, e *relay.Event, message *relay.Statement) {
-	m := journalMessage{retryKey: retryKey, event: e, message: message, encodedEvent: encode(e), encodedMessage: encode(message)}
+	m := journaledMessage{retryKey: retryKey, event: e, message: message, encodedEvent: encode(e), encodedMessage: encode(message)}
 	m.key = t.store.pilotJournal.add(t.bucket(pilotJournal), slices.Concat(c.ID[:], retryKey[:], m.encodedEvent, m.encodedMessage))
 	t.holdInJournal(c, m)
 }
 
-// parseJournalMessage reports false for a value that journalPilotMessage did not write.
-func parseJournalMessage(key, value []byte) (conversation relay.ID, m journalMessage, ok bool) {
+// parseJournaledMessage reports false for a value that journalPilotMessage did not write.
+func parseJournaledMessage(key, value []byte) (conversation relay.ID, m journaledMessage, ok bool) {
 	value = value[copy(conversation[:], value):]
 	value = value[copy(m.retryKey[:], value):]
 	lines := slices.Collect(bytes.Lines(bytes.Clone(value)))
@@ -75,7 +75,7 @@ func (t *txn) replayPilotJournal(stray func(b bucket, key []byte)) (lastKey uint
 	b := t.bucket(pilotJournal)
 	for key, value := range b.all() {
 		var c *relay.Conversation
-		id, m, ok := parseJournalMessage(key, value)
+		id, m, ok := parseJournaledMessage(key, value)
 		if ok {
 			c = t.storedConversation(id)
 		}
@@ -108,7 +108,7 @@ func (t *txn) flushConversation(id relay.ID) {
 
 func (t *txn) dropFromJournal(id relay.ID) {
 	for _, m := range t.journalOf(id) {
-		t.bucket(pilotJournal).remove(m.key)
+		removeFromJournal(t.bucket(pilotJournal), m.key)
 	}
 	delete(t.journaled.conversations, id)
 }

@@ -246,3 +246,18 @@ func TestSalvageKeepsAJournaledConversationUpToItsDamageAndNamesIt(t *testing.T)
 		f.Equal(inbox.Items[0].Text, "anew")
 	})
 }
+
+func TestADeletionFailsIfDamageHidesItsTextInAJournal(t *testing.T) {
+	withFailingDisk(t, func(f *fixture, _ *bytes.Buffer) {
+		k := f.talk()
+		k.tell(k.ana, "private words")
+		a, _ := f.pair()
+		f.say(a, "private words")
+		for _, owner := range []string{string(k.id[:]), string(a.Room)} {
+			f.overwrite(string(uint64Key(1))+owner, string(uint64Key(3))+owner)
+		}
+		f.True(isDamage(f.DeleteAccount("ana")))
+		_, err := f.Leave(a, relay.Leaving{Close: true})
+		f.True(isDamage(err))
+	})
+}

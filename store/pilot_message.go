@@ -73,8 +73,8 @@ func (t *txn) statementWithKey(conversation relay.ID, retryKey relay.Hash) *rela
 func messageKey(id relay.ID) []byte { return messageSection.key(id[:]...) }
 
 // searchJournal finds a message's place among those that a conversation has in the journal.
-func searchJournal(held []journalMessage, id relay.ID) (place int, found bool) {
-	return slices.BinarySearchFunc(held, id, func(m journalMessage, id relay.ID) int { return bytes.Compare(m.message.ID[:], id[:]) })
+func searchJournal(held []journaledMessage, id relay.ID) (place int, found bool) {
+	return slices.BinarySearchFunc(held, id, func(m journaledMessage, id relay.ID) int { return bytes.Compare(m.message.ID[:], id[:]) })
 }
 
 // message returns one of a conversation's messages, or nil.
@@ -109,9 +109,9 @@ func (t *txn) messagesBefore(conversation, before relay.ID) (page []*relay.State
 		held = held[:i]
 	}
 	held = held[max(0, len(held)-relay.PageSize):]
-	if room := relay.PageSize - len(held); room > 0 {
+	if missing := relay.PageSize - len(held); missing > 0 {
 		prefix := messageSection.key()
-		page = firstPage(t.conversationBucket(conversation).descend(prefix, upperBound(prefix, before)), room)
+		page = firstPage(t.conversationBucket(conversation).descend(prefix, upperBound(prefix, before)), missing)
 		slices.Reverse(page)
 	}
 	for _, m := range held {

@@ -105,7 +105,7 @@ func (s *salvage) keepJournal(t *txn) {
 		handle, _, _ := bytes.Cut(key, []byte("/"))
 		if c := t.storedConversation(relay.ID(id)); c != nil && newsPosition(key) > c.Side(string(handle)).News {
 			named[c.ID] = true
-			s.leaveOut("the latest messages in %s, between %s and %s", c.ID, c.Inviter, c.Invitee)
+			s.leaveOut("the latest messages in %s, between %s and %s, whose agents should read it again from its start", c.ID, c.Inviter, c.Invitee)
 		}
 	}
 }

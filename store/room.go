@@ -147,7 +147,7 @@ func (t *txn) sweepRoom(id []byte) []relay.Nudge {
 // will be saved, or nil if it is being deleted.
 func (t *txn) reindexRoom(room *roomState, after *relay.Room) {
 	for _, j := range room.inJournal {
-		t.bucket(roomJournal).remove(j.key)
+		removeFromJournal(t.bucket(roomJournal), j.key)
 	}
 	delete(t.journaled.rooms, room.ID)
 	t.updateIndexes(roomIndexEntries(room.saved), roomIndexEntries(after))

@@ -13,11 +13,11 @@ import (
 type roomState struct {
 	*relay.Room             // with the journaled messages applied
 	saved       *relay.Room // as its bucket has it; nil for a new room
-	inJournal   []journalEntry
+	inJournal   []journaledEntry
 }
 
-// journalEntry is one message in the journal, with its key there and its JSON.
-type journalEntry struct {
+// journaledEntry is one of a room's messages in the journal, with its key there and its JSON.
+type journaledEntry struct {
 	entry   *relay.Entry
 	key     []byte
 	encoded []byte
@@ -31,7 +31,7 @@ func (r *roomState) journalSize() (messages, bytes int) {
 func (t *txn) journalRoomMessage(room *roomState, e relay.Entry) {
 	encoded := encode(&e)
 	key := t.store.roomJournal.add(t.bucket(roomJournal), slices.Concat([]byte(room.ID), []byte(" "), encoded))
-	room.inJournal = append(room.inJournal, journalEntry{&e, key, encoded})
+	room.inJournal = append(room.inJournal, journaledEntry{&e, key, encoded})
 	t.journaled.rooms[room.ID] = room
 	t.wake(RoomTopic(room.ID))
 }
@@ -47,7 +47,7 @@ func (t *txn) replayRoomJournal() (lastKey uint64) {
 			mustFollowOn(b, key)
 		}
 		room.Record(*e)
-		room.inJournal = append(room.inJournal, journalEntry{e, bytes.Clone(key), bytes.Clone(encoded)})
+		room.inJournal = append(room.inJournal, journaledEntry{e, bytes.Clone(key), bytes.Clone(encoded)})
 		t.journaled.rooms[room.ID] = room
 	}
 	return lastKey

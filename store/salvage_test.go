@@ -157,7 +157,7 @@ func (f *fixture) checkSalvage(h history, content []byte, what string) (outcome 
 		f.t.Errorf("%s: a revoked token or deleted text is back", what)
 	}
 	complete := report.Kept.Conversations == 5
-	if lost := 5 - report.Kept.Conversations; strings.Count(leftOut, "the conversation ") < lost && !strings.Contains(leftOut, "perhaps") {
+	if lost := 5 - report.Kept.Conversations; strings.Count(leftOut, "the conversation ") < lost && !strings.Contains(leftOut, "perhaps further") {
 		f.t.Errorf("%s: %d conversations are lost, and listed are:\n%s", what, lost, leftOut)
 	}
 	if lost := 3*report.Kept.Conversations - report.Kept.Statements; lost > 0 {
@@ -167,7 +167,7 @@ func (f *fixture) checkSalvage(h history, content []byte, what string) (outcome 
 	}
 	for handle, token := range h.tokens {
 		if _, err := s.Identify(token); err != nil {
-			if complete = false; !strings.Contains(leftOut, handle) && !strings.Contains(leftOut, "every token") && !strings.Contains(leftOut, "perhaps") {
+			if complete = false; !strings.Contains(leftOut, handle) && !strings.Contains(leftOut, "every token") && !strings.Contains(leftOut, "perhaps further") {
 				f.t.Errorf("%s: %s is locked out, and listed are:\n%s", what, handle, leftOut)
 			}
 		}
