@@ -26,11 +26,8 @@ type Account struct {
 	Unlisted          bool `json:"unlisted,omitzero"` // left out of the directory
 }
 
-// Clone returns a copy that can be changed without changing a. Nil gives nil.
+// Clone returns a copy that can be changed without changing a.
 func (a *Account) Clone() *Account {
-	if a == nil {
-		return nil
-	}
 	clone := *a
 	clone.Requests, clone.Pending, clone.Notices = slices.Clone(a.Requests), slices.Clone(a.Pending), slices.Clone(a.Notices)
 	return &clone

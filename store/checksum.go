@@ -75,7 +75,8 @@ func (b bucket) addToTallies(change uint32) {
 		must(at.SetSequence(t.sequence()))
 	}
 	b.txn.sumChange += change
-	b.txn.noteChange(b.name)
+	b.txn.changed = true
+	b.txn.cached.forget(b.name)
 }
 
 // outsideTallies reports whether a key is the format or the stamp, which no

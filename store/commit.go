@@ -130,7 +130,7 @@ func (s *Store) commit(group []*queuedWrite) (err error) {
 	defer tx.Rollback()
 
 	last := s.snapshot.Load()
-	t := &txn{store: s, now: clock(), tx: tx, journaled: last.journaled.clone(), accounts: last.accounts}
+	t := &txn{store: s, now: clock(), tx: tx, journaled: last.journaled.clone(), cached: last.cached}
 	txid := tx.ID()
 	var deleted [][]int // until the commit, only deleting a bucket frees pages
 	deletedPages := 0
@@ -155,7 +155,7 @@ func (s *Store) commit(group []*queuedWrite) (err error) {
 		return s.commitFailed(txid, err)
 	}
 	s.stamp = next
-	s.publish(txid, t.journaled, t.accounts)
+	s.publish(txid, t.journaled, t.cached)
 	s.waiters.wake(t.topics)
 	s.eraser.note(freedPages(s.db, txid, deletedPages), deleted)
 	if t.erased {

@@ -98,7 +98,7 @@ func TestAReadWaitsForACommitToBeDurable(t *testing.T) {
 		}()
 		synctest.Wait()
 		f.Equal(len(seen), 0)
-		f.publish(txid, f.snapshot.Load().journaled, nil)
+		f.publish(txid, f.snapshot.Load().journaled, caches{})
 		f.Equal(<-seen, "https://new.example")
 	})
 }

@@ -125,7 +125,7 @@ func TestADamagedKeyIsNotTakenForAnAbsentOne(t *testing.T) {
 				flipped, good := bytes.Clone(c.key), f.content()[:f.status().BytesAllocated]
 				flipped[bit/8] ^= 1 << (bit % 8)
 				f.writeAt(0, bytes.ReplaceAll(good, c.key, flipped))
-				f.publish(f.txid(), f.snapshot.Load().journaled, nil) // or the token would be found in memory
+				f.publish(f.txid(), f.snapshot.Load().journaled, caches{}) // or the token would be found in memory
 				if err := c.read(); !isDamage(err) {
 					t.Errorf("%s, bit %d: got %v", name, bit, err)
 				}

@@ -100,7 +100,7 @@ func (s *Store) replayJournals() (err error) {
 	t := &txn{store: s, tx: tx, journaled: newJournaled()}
 	s.roomJournal = journalWriter[relay.RoomID]{t.replayRoomJournal(), map[relay.RoomID]bool{}}
 	s.pilotJournal = journalWriter[relay.ID]{t.replayPilotJournal(mustFollowOn), map[relay.ID]bool{}}
-	s.publish(tx.ID(), t.journaled, nil)
+	s.publish(tx.ID(), t.journaled, caches{})
 	return nil
 }
 

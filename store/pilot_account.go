@@ -8,15 +8,17 @@ import (
 
 // account returns the account with the handle, or nil.
 func (t *txn) account(handle string) *relay.Account {
-	if a := t.accounts.withHandle(handle); a != nil {
-		return a
+	if a, ok := t.cached.accounts.get(handle); ok {
+		return a.Clone()
 	}
 	value := t.bucket(accounts).get([]byte(handle))
 	if value == nil {
 		return nil
 	}
 	a := decode[relay.Account](value)
-	t.accounts.add(a, len(value))
+	if len(value) <= maxCachedAccountSize {
+		t.cached.accounts.add(handle, a.Clone())
+	}
 	return a
 }
 
@@ -26,17 +28,14 @@ func accountPrefix(handle string) []byte { return []byte(handle + "/") }
 
 // actor finds the holder of a token or desk link.
 func (t *txn) actor(secret relay.Hash) (relay.Actor, error) {
-	if account := t.accounts.withSecret(secret); account != nil {
-		return relay.Actor{Account: account, Person: account.Desk == secret}, nil
-	}
-	handle := t.bucket(credentials).get(secret[:])
-	if handle == nil {
+	handle := lookUp(t, credentials, t.cached.credentials, secret)
+	if handle == "" {
 		if spent := t.spent(secret); spent != nil {
 			return relay.Actor{}, spent.Refusal()
 		}
 		return t.grantActor(secret)
 	}
-	account := t.account(string(handle))
+	account := t.account(handle)
 	return relay.Actor{Account: account, Person: account.Desk == secret}, nil
 }
 

@@ -220,8 +220,8 @@ func (s *Store) RoomPolicy() *relay.RoomPolicy {
 // RoomOfSeat finds the room that a seat's token belongs to.
 func (s *Store) RoomOfSeat(token relay.Hash) (relay.RoomID, error) {
 	return read(s, func(t *txn) (relay.RoomID, error) {
-		if id := t.bucket(seatTokens).get(token[:]); id != nil {
-			return relay.RoomID(id), nil
+		if id := lookUp(t, seatTokens, t.cached.seatTokens, token); id != "" {
+			return id, nil
 		}
 		return "", relay.Refuse(relay.InvalidSeat, "No room has that seat: its room has ended, or the seat was removed or is mistyped. With a watch link, give room as well.")
 	})

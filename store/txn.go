@@ -20,7 +20,7 @@ type txn struct {
 	snapshot  *snapshot
 	tx        *bolt.Tx // a read begins it on first use
 	journaled journaled
-	accounts  *accountCache // nil once the transaction has changed an account
+	cached    caches
 
 	untallied bool // the file is in a format before tallies, or is being migrated
 
@@ -35,30 +35,19 @@ type txn struct {
 	admitted  int64 // bytes added to rooms, which bytesInUse shows only after the commit
 }
 
-// noteChange follows every write to a top-level bucket, or to one of its children.
-func (t *txn) noteChange(name bucketName) {
-	t.changed = true
-	if name == accounts {
-		t.accounts = nil
-	}
-}
-
 // snapshot identifies the latest commit that is on disk, and holds what
 // is kept in memory as of that commit.
 type snapshot struct {
 	txid       int
 	journaled  journaled
-	accounts   *accountCache
+	cached     caches
 	superseded chan struct{}
 }
 
 // publish makes a commit visible to readers. Call it only once the commit is on
 // disk.
-func (s *Store) publish(txid int, j journaled, accounts *accountCache) {
-	if accounts == nil {
-		accounts = newAccountCache()
-	}
-	if old := s.snapshot.Swap(&snapshot{txid, j, accounts, make(chan struct{})}); old != nil {
+func (s *Store) publish(txid int, j journaled, cached caches) {
+	if old := s.snapshot.Swap(&snapshot{txid, j, cached.renewed(), make(chan struct{})}); old != nil {
 		close(old.superseded)
 	}
 }
@@ -71,7 +60,7 @@ var errAhead = errors.New("the file is ahead of the snapshot")
 func read[T any](s *Store, step func(*txn) (T, error)) (T, error) {
 	for {
 		snap := s.snapshot.Load()
-		result, err := tryRead(&txn{store: s, now: clock(), snapshot: snap, journaled: snap.journaled, accounts: snap.accounts}, step)
+		result, err := tryRead(&txn{store: s, now: clock(), snapshot: snap, journaled: snap.journaled, cached: snap.cached}, step)
 		if err != errAhead {
 			s.noteDamage(err)
 			return result, err

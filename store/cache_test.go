@@ -2,7 +2,11 @@ package store
 
 import (
 	"reflect"
+	"strconv"
 	"testing"
+	"time"
+
+	"github.com/matryer/is"
 
 	"parley/relay"
 )
@@ -11,7 +15,7 @@ func TestACachedTokenEndsInTheCommitThatRevokesIt(t *testing.T) {
 	withStore(t, func(f *fixture) {
 		k := f.talk()
 		k.tell(k.ana, "before")
-		f.True(f.snapshot.Load().accounts.withSecret(k.ana) != nil)
+		f.Equal(f.snapshot.Load().cached.credentials.held[k.ana], "ana")
 		var late error
 		f.together(
 			func() { f.NoErr(f.RevokeToken("ana")) },
@@ -40,7 +44,7 @@ func TestChangingAnAccountThatWasReadLeavesTheCacheAlone(t *testing.T) {
 			return reflect.ValueOf(actor.Account).Elem()
 		}
 		fromFile, cached, again := identify(), identify(), identify()
-		f.True(f.snapshot.Load().accounts.withSecret(ana) != nil)
+		f.True(f.snapshot.Load().cached.accounts.held["ana"] != nil)
 		for i := range cached.NumField() {
 			// A new list or map must be filled in above, and copied by Clone.
 			if kind := cached.Field(i).Kind(); kind == reflect.Slice || kind == reflect.Map {
@@ -49,4 +53,30 @@ func TestChangingAnAccountThatWasReadLeavesTheCacheAlone(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestACachedSeatIsForgottenWithItsRoom(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		a, _ := f.pair()
+		id, err := f.RoomOfSeat(a.Secret)
+		f.NoErr(err)
+		_, err = f.RoomOfSeat(relay.HashOf("made up"))
+		f.failsWith(err, "No room has that seat")
+		f.Equal(f.snapshot.Load().cached.seatTokens.held, map[relay.Hash]relay.RoomID{a.Secret: id})
+
+		f.closeRoom(a)
+		time.Sleep(time.Hour)
+		_, err = f.Sweep()
+		f.NoErr(err)
+		_, err = f.RoomOfSeat(a.Secret)
+		f.failsWith(err, "No room has that seat")
+	})
+}
+
+func TestACacheIsBounded(t *testing.T) {
+	c := caches{}.renewed().credentials
+	for i := range maxCached + 10 {
+		c.add(relay.HashOf(strconv.Itoa(i)), "ana")
+	}
+	is.New(t).Equal(len(c.held), maxCached)
 }
