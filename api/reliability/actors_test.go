@@ -260,15 +260,18 @@ func (a *talker) stream(s *server) error {
 	return err
 }
 
+// hear reads over MCP as far as the first message, which has a page to itself if it is large.
 func (a *talker) hear(s *server, seat string) error {
-	var answer struct {
-		Result struct{ StructuredContent envelope }
+	for page := (envelope{More: true}); page.More; {
+		var answer struct {
+			Result struct{ StructuredContent envelope }
+		}
+		err := s.call("POST", "/mcp", "", toolCall(1, "wait", object{"room": a.Room, "seat": seat, "after": page.Cursor, "wait": 0}), &answer)
+		if page = answer.Result.StructuredContent; err != nil || len(page.Messages) > 0 {
+			return err
+		}
 	}
-	err := s.call("POST", "/mcp", "", toolCall(1, "wait", object{"room": a.Room, "seat": seat, "after": 0, "wait": 0}), &answer)
-	if err == nil && len(answer.Result.StructuredContent.Messages) == 0 {
-		return errors.New("a wait over MCP brought no message")
-	}
-	return err
+	return errors.New("a wait over MCP brought no message")
 }
 
 func (a *talker) audit(s *server) error {
