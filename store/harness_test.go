@@ -67,6 +67,16 @@ func (f *fixture) crash() {
 	f.open(dir)
 }
 
+// restoreFromBackup goes on from a backup of the database as it is now.
+func (f *fixture) restoreFromBackup() {
+	var backup bytes.Buffer
+	f.NoErr(f.Backup(&backup))
+	dir := f.t.TempDir()
+	f.NoErr(Restore(dir, &backup))
+	f.NoErr(f.Close())
+	f.open(dir)
+}
+
 func (f *fixture) txid() int { return f.snapshot.Load().txid }
 
 // pair opens a room and joins it.

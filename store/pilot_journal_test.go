@@ -170,12 +170,7 @@ func TestAJournaledMessageIsBackedUpAndIsErasedWithItsConversation(t *testing.T)
 			withStore(t, func(f *fixture) {
 				k := f.talk()
 				k.tell(k.ana, "private words")
-				var backup bytes.Buffer
-				f.NoErr(f.Backup(&backup))
-				dir := t.TempDir()
-				f.NoErr(Restore(dir, &backup))
-				f.NoErr(f.Close())
-				f.open(dir)
+				f.restoreFromBackup()
 				f.Equal(k.page(relay.ID{}, relay.ID{}), []string{"private words"})
 				f.Equal(f.keysIn(pilotJournal), 1)
 

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 	"go/ast"
 	"go/parser"
@@ -184,12 +183,7 @@ func TestABackupHoldsPilotAndNothingOfRooms(t *testing.T) {
 	withStore(t, func(f *fixture) {
 		f.fill()
 		f.Equal(len(strings.Fields(f.bucketsInUse())), 15)
-		var backup bytes.Buffer
-		f.NoErr(f.Backup(&backup))
-		dir := t.TempDir()
-		f.NoErr(Restore(dir, &backup))
-		f.NoErr(f.Close())
-		f.open(dir)
+		f.restoreFromBackup()
 		f.Equal(f.bucketsInUse(), "accounts conversations credentials deadlines invitation_keys memberships meta proposal_ids")
 	})
 }
