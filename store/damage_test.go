@@ -331,7 +331,28 @@ func TestOnePersonsDamageHoldsUpNoPassOverEveryone(t *testing.T) {
 		f.NoErr(err)
 		f.enrol("fay")
 		f.NoErr(f.RevokeToken("ben"))
-		f.NoErr(f.DeleteOwnAccount(ana))
-		f.Equal(f.status().Damaged, 7) // a setup code, a client, a room, an account, a block and two ended secrets
+		f.Equal(f.status().Damaged, 4) // a setup code, a client, a room and an account
 	})
+}
+
+func TestDeletingAnAccountFailsRatherThanLeaveADamagedRecordOfIt(t *testing.T) {
+	for name, change := range map[string][2]string{
+		"its key, while it is cached": {`cat{"handle"`, `cau{"handle"`},
+		"a setup code":                {"a new label", "A NEW LABEL"},
+		"a block":                     {`cat/ben{"handle":"ben"`, `cat/ben{"handle":"BEN"`},
+		"a used setup code":           {`"fate":"used"`, `"fate":"USED"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withFailingDisk(t, func(f *fixture, _ *bytes.Buffer) {
+				cat, _ := f.enrol("cat"), f.enrol("ben")
+				f.NoErr(f.Block(cat, "ben"))
+				_, err := f.IssueSetup("cat", "a new label", true)
+				f.NoErr(err)
+				_, err = f.Identify(cat)
+				f.NoErr(err)
+				f.overwrite(change[0], change[1])
+				f.True(isDamage(f.DeleteOwnAccount(cat)))
+			})
+		})
+	}
 }

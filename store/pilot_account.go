@@ -11,6 +11,12 @@ func (t *txn) account(handle string) *relay.Account {
 	if a, ok := t.cached.accounts.get(handle); ok {
 		return a.Clone()
 	}
+	return t.storedAccount(handle)
+}
+
+// storedAccount is account from the file itself. Whatever replaces or deletes an
+// account reads it this way first, since the cache would hide damage to its key.
+func (t *txn) storedAccount(handle string) *relay.Account {
 	value := t.bucket(accounts).get([]byte(handle))
 	if value == nil {
 		return nil
@@ -54,7 +60,7 @@ func asAccount[T any](secret relay.Hash, step func(*txn, relay.Actor) (T, error)
 
 // saveAccount writes an account and its index entries, and wakes its waiters.
 func (t *txn) saveAccount(a *relay.Account) {
-	before := t.account(a.Handle)
+	before := t.storedAccount(a.Handle)
 	if before != nil && before.Desk != a.Desk {
 		t.deleteGrantsOf(a.Handle) // they were given with the old desk link
 	}
@@ -119,8 +125,10 @@ func (s *Store) DeleteOwnAccount(secret relay.Hash) error {
 }
 
 // deleteAccount erases an account with all that belongs to it, and leaves the
-// other party of each conversation a notice.
+// other party of each conversation a notice. It faults at any damaged record that
+// could be the account's, rather than leave that behind and report success.
 func (t *txn) deleteAccount(handle string) {
+	t.bucket(setups).size() // checks those that deleteSetupsOf would skip
 	for _, id := range t.conversationsOf(handle) {
 		other := t.storedConversation(id).Other(handle)
 		c := t.unblockedConversation(other, id)
@@ -133,7 +141,7 @@ func (t *txn) deleteAccount(handle string) {
 	t.deleteSpentOf(handle)
 	t.deleteBlocksOf(handle)
 	t.deleteGrantsOf(handle)
-	t.updateIndexes(accountIndexEntries(t.account(handle)), nil)
+	t.updateIndexes(accountIndexEntries(t.storedAccount(handle)), nil)
 	t.bucket(accounts).remove([]byte(handle))
 	t.erased = true
 	t.wake(AccountTopic(handle))

@@ -33,7 +33,7 @@ func (t *txn) blocksBy(handle string) (all []*relay.Block) {
 // deleteBlocksOf erases the blocks by an account, and those against it.
 func (t *txn) deleteBlocksOf(handle string) {
 	var keys [][]byte
-	for key := range t.bucket(blocks).undamaged(nil) {
+	for key := range t.bucket(blocks).all() {
 		if blocker, blocked, _ := bytes.Cut(key, []byte("/")); string(blocker) == handle || string(blocked) == handle {
 			keys = append(keys, bytes.Clone(key))
 			t.wake(AccountTopic(string(blocker)))

@@ -43,7 +43,7 @@ func (t *txn) deleteSpent(secret []byte) []relay.Nudge {
 
 func (t *txn) deleteSpentOf(handle string) {
 	var secrets [][]byte
-	for secret, value := range t.bucket(spentSecrets).undamaged(nil) {
+	for secret, value := range t.bucket(spentSecrets).all() {
 		if decode[relay.Spent](value).Owner == relay.HashOf(handle) {
 			secrets = append(secrets, bytes.Clone(secret))
 		}

@@ -188,8 +188,9 @@ func (s *Store) InboxDelivery(inbox *Inbox) (delivered func()) {
 
 // saveInboxCursor stores the cursor that is held for a desk link's account.
 func (t *txn) saveInboxCursor(desk relay.Hash) {
-	if a, err := t.actor(desk); err == nil {
-		a.Inbox.Cursor = t.inboxCursor(a.Account)
-		t.bucket(accounts).save([]byte(a.Handle), a.Account) // no index or waiter depends on it
+	if actor, err := t.actor(desk); err == nil {
+		a := t.storedAccount(actor.Handle)
+		a.Inbox.Cursor = t.inboxCursor(a)
+		t.bucket(accounts).save([]byte(a.Handle), a) // no index or waiter depends on it
 	}
 }
