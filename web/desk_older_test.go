@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"fmt"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,7 +20,9 @@ func storeYesterday(t *testing.T, data string) (desk string) {
 	synctest.Test(t, func(t *testing.T) {
 		is := is.New(t)
 		time.Sleep(time.Until(yesterday))
+		syscall.ForkLock.RLock() // a process that started now would share the lock on the file, and fake time would not wait for it
 		s, err := store.Open(store.Config{Dir: data, Caps: relay.ScaledCaps(2), MaxData: 1 << 30})
+		syscall.ForkLock.RUnlock()
 		is.NoErr(err)
 		defer s.Close()
 		enrol := func(handle string) relay.AccountSecrets {

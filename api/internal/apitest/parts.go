@@ -42,7 +42,7 @@ var apis = sync.OnceValue(func() []*op.API {
 	dir := must(os.MkdirTemp("", "parley-apitest"))
 	defer os.RemoveAll(dir)
 	log := slog.New(slog.DiscardHandler)
-	st := must(store.Open(store.Config{Dir: dir, Caps: relay.ScaledCaps(1), MaxData: 1e9, Log: log}))
+	st := must(openStore(store.Config{Dir: dir, Caps: relay.ScaledCaps(1), MaxData: 1e9, Log: log}))
 	defer st.Close()
 	server := must(api.New(st, api.Config{URL: URL, LimitScale: 1, Log: log, Offer: api.Offer{MembersOnly: true}})) // with every refusal
 	defer server.Close()

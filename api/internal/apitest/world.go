@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"testing"
 	"testing/synctest"
 
@@ -65,10 +66,18 @@ func newWorld(t *testing.T, settings ...Setting) *World {
 	return w
 }
 
+// openStore keeps other tests from starting a process meanwhile. That would share
+// the lock on the file for an instant, and in fake time Open does not wait for it.
+func openStore(config store.Config) (*store.Store, error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return store.Open(config)
+}
+
 // Start opens the store and serves it. Run has already called it once.
 func (w *World) Start() {
 	var err error
-	w.Store, err = store.Open(w.StoreConfig)
+	w.Store, err = openStore(w.StoreConfig)
 	w.NoErr(err)
 	w.Server, err = api.New(w.Store, w.Config)
 	w.NoErr(err)
