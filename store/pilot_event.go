@@ -32,10 +32,10 @@ func (t *txn) announce(c *relay.Conversation, as relay.Role, events []relay.Even
 	for i := range events {
 		e := &events[i]
 		other := c.Other(e.Actor)
-		deaf := !c.VisibleTo(other) || t.hasBlocked(other, e.Actor)
+		hidden := !c.VisibleTo(other) || t.hasBlocked(other, e.Actor)
 		e.As = as
-		c.Announce(e, deaf, next)
-		if kind, ok := e.Kind.Pending(); ok && !deaf {
+		c.Announce(e, hidden, next)
+		if kind, ok := e.Kind.Pending(); ok && !hidden {
 			t.markUnread(other, kind, c)
 		}
 	}
