@@ -10,8 +10,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	quickjson "github.com/segmentio/encoding/json"
-
 	"parley/relay"
 )
 
@@ -40,7 +38,8 @@ func Parse(body []byte) (Args, error) {
 	if !utf8.Valid(body) {
 		return nil, refuse("The body is not valid UTF-8. Encode it as UTF-8 and send it again.")
 	}
-	if err := mustBeSound(body); err != nil {
+	separators, err := scan(body)
+	if err != nil {
 		return nil, err
 	}
 	if !json.Valid(body) {
@@ -52,7 +51,7 @@ func Parse(body []byte) (Args, error) {
 	if body[0] != '{' {
 		return nil, refuse(`The body must be a JSON object, such as {"name": "value"}.`)
 	}
-	return members(body), nil
+	return members(body, separators), nil
 }
 
 // strippedQuotes matches a body whose quotes a shell has eaten or left escaped:
@@ -68,28 +67,33 @@ func RefuseSyntax(body []byte) error {
 	return refuse("The body is not valid JSON: %v, at byte %d. Send one JSON object.", syntax, syntax.Offset)
 }
 
-// members splits an object that is known to be valid.
-func members(object []byte) Args {
-	args := make(Args, 0, 4)
-	for rest := bytes.TrimSpace(object[len("{"):]); len(rest) > len("}"); {
-		var arg Arg
-		rest, _ = quickjson.Parse(rest, &arg.Name, 0)
-		rest, _ = quickjson.Parse(rest[len(":"):], &arg.Value, 0)
-		args, rest = append(args, arg), rest[len(","):] // or the closing brace
+// members splits an object that is known to be valid. Each value is a copy, so
+// that keeping one does not keep the whole body.
+func members(object []byte, separators []int) Args {
+	separators = append(separators, len(object)-len("}"))
+	args := make(Args, len(separators)/2)
+	start := len("{")
+	for i := range args {
+		colon, end := separators[2*i], separators[2*i+1]
+		args[i].Name, _ = unquote(bytes.TrimSpace(object[start:colon]))
+		args[i].Value = bytes.Clone(bytes.TrimSpace(object[colon+1 : end]))
+		start = end + 1
 	}
 	return args
 }
 
-// mustBeSound refuses what encoding/json would let through: deep nesting, and
-// half of a surrogate pair, which it would silently turn into U+FFFD.
-func mustBeSound(body []byte) error {
+// scan finds the colons and commas of the outermost object. It refuses what
+// encoding/json would let through: deep nesting, and half of a surrogate pair,
+// which it would silently turn into U+FFFD.
+func scan(body []byte) (separators []int, err error) {
+	separators = make([]int, 0, 8)
 	depth, quoted := 0, false
 	for i := 0; i < len(body); i++ {
 		switch c := body[i]; {
 		case c == '\\':
 			if first := escapedUnit(body[i:]); utf16.IsSurrogate(first) {
 				if i += 6; utf16.DecodeRune(first, escapedUnit(body[i:])) == utf8.RuneError {
-					return refuse(`The body has \u%04x, which is half of a surrogate pair and so not valid Unicode. Was a text cut in the middle of an emoji?`, first)
+					return nil, refuse(`The body has \u%04x, which is half of a surrogate pair and so not valid Unicode. Was a text cut in the middle of an emoji?`, first)
 				}
 			}
 			i++
@@ -98,13 +102,15 @@ func mustBeSound(body []byte) error {
 		case quoted:
 		case c == '{' || c == '[':
 			if depth++; depth > maxDepth+1 {
-				return refuse("A value such as data is nested too deep: the limit is %d levels. Flatten it.", maxDepth)
+				return nil, refuse("A value such as data is nested too deep: the limit is %d levels. Flatten it.", maxDepth)
 			}
 		case c == '}' || c == ']':
 			depth--
+		case depth == 1 && (c == ':' || c == ','):
+			separators = append(separators, i)
 		}
 	}
-	return nil
+	return separators, nil
 }
 
 // escapedUnit reads the \uXXXX that text starts with, or gives 0.

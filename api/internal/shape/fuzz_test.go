@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
@@ -51,5 +52,31 @@ func FuzzDecode(f *testing.F) {
 		again, err := decode(sampleShape, tidy)
 		is.NoErr(err)
 		is.Equal(encode(again), tidy)
+	})
+}
+
+// FuzzParse holds that an object is split as encoding/json splits it.
+func FuzzParse(f *testing.F) {
+	for members := range untidy {
+		f.Add(`{` + members + `}`)
+	}
+	f.Add(`{ }`)
+	f.Add("{\n\t\"a\" :\r\n [1, {\"b\": 2}] , \"\" : \"\" }")
+	f.Add(`{"a:,\"}":"\\","\u0062":{"c":",:"},"b":-1e3}`)
+	f.Fuzz(func(t *testing.T, body string) {
+		is := is.New(t)
+		var want map[string]json.RawMessage
+		args, err := Parse([]byte(body))
+		if json.Unmarshal([]byte(body), &want) != nil || want == nil {
+			return
+		} else if err != nil {
+			is.True(!strings.Contains(err.Error(), "JSON")) // only its depth or its Unicode can be at fault
+			return
+		}
+		got := map[string]json.RawMessage{}
+		for _, arg := range args {
+			got[arg.Name] = arg.Value
+		}
+		is.Equal(got, want)
 	})
 }
