@@ -38,11 +38,12 @@ func Parse(body []byte) (Args, error) {
 	if !utf8.Valid(body) {
 		return nil, refuse("The body is not valid UTF-8. Encode it as UTF-8 and send it again.")
 	}
-	separators, err := scan(body)
+	valid := json.Valid(body)
+	separators, err := scan(body, valid && body[0] == '{')
 	if err != nil {
 		return nil, err
 	}
-	if !json.Valid(body) {
+	if !valid {
 		return nil, RefuseSyntax(body)
 	}
 	if text, _ := unquote(body); strings.HasPrefix(strings.TrimSpace(text), "{") {
@@ -82,10 +83,10 @@ func members(object []byte, separators []int) Args {
 	return args
 }
 
-// scan finds the colons and commas of the outermost object. It refuses what
-// encoding/json would let through: deep nesting, and half of a surrogate pair,
-// which it would silently turn into U+FFFD.
-func scan(body []byte) (separators []int, err error) {
+// scan refuses what encoding/json would let through: deep nesting, and half of a
+// surrogate pair, which it would silently turn into U+FFFD. Of a valid object, it
+// also lists where the outermost colons and commas are.
+func scan(body []byte, isObject bool) (separators []int, err error) {
 	separators = make([]int, 0, 8)
 	depth, quoted := 0, false
 	for i := 0; i < len(body); i++ {
@@ -106,7 +107,7 @@ func scan(body []byte) (separators []int, err error) {
 			}
 		case c == '}' || c == ']':
 			depth--
-		case depth == 1 && (c == ':' || c == ','):
+		case isObject && depth == 1 && (c == ':' || c == ','):
 			separators = append(separators, i)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -109,6 +110,19 @@ func TestDecodeNamesTheCauseOfARefusal(t *testing.T) {
 		if refusal, ok := errors.AsType[*relay.Error](err); !ok || !strings.HasPrefix(string(refusal.Code)+" "+refusal.Message, want) {
 			t.Errorf("%s: want %q, got %v", body, want, err)
 		}
+	}
+}
+
+func TestRefusingABodyOfCommasTakesNoMemoryForEach(t *testing.T) {
+	is := is.New(t)
+	for _, text := range []string{"{" + strings.Repeat(",", 200_000), "[" + strings.Repeat("0,", 100_000) + "0]"} {
+		body := []byte(text)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := Parse(body)
+		runtime.ReadMemStats(&after)
+		is.True(err != nil)
+		is.True(after.TotalAlloc-before.TotalAlloc < uint64(len(body)))
 	}
 }
 

@@ -61,6 +61,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(`{` + members + `}`)
 	}
 	f.Add(`{ }`)
+	f.Add(`{"a":"\ud83d\ude00","b":1}`)
 	f.Add("{\n\t\"a\" :\r\n [1, {\"b\": 2}] , \"\" : \"\" }")
 	f.Add(`{"a:,\"}":"\\","\u0062":{"c":",:"},"b":-1e3}`)
 	f.Fuzz(func(t *testing.T, body string) {
